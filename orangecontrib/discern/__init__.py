@@ -1,0 +1,1 @@
+"""Relief feature ranking and Stochastic Discrimination for Orange."""

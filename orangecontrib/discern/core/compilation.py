@@ -1,0 +1,48 @@
+"""How kernels are compiled, and how to learn that the user is waiting for it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import numba
+from numba.core import event
+
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile a function that Python calls: without the GIL, and cached on disk."""
+    compiled = numba.njit(**_OPTIONS)(function)
+    # With no writable folder numba refuses to cache; each process then compiles for itself.
+    with suppress(RuntimeError):
+        compiled.enable_caching()
+    return compiled
+
+
+def step(function: Callable[..., Any]) -> Any:
+    """Compile a function that only kernels call. Having no Python wrapper, it compiles sooner."""
+    return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+
+
+class _CompilationListener(event.Listener):
+    def __init__(self, notify: Callable[[bool], None]) -> None:
+        self._notify = notify
+        self._depth = 0
+
+    def on_start(self, _: event.Event) -> None:
+        self._depth += 1
+        if self._depth == 1:
+            self._notify(True)
+
+    def on_end(self, _: event.Event) -> None:
+        # A listener can arrive while another thread is already compiling.
+        self._depth = max(self._depth - 1, 0)
+        if self._depth == 0:
+            self._notify(False)
+
+
+@contextmanager
+def on_compilation(notify: Callable[[bool], None]) -> Iterator[None]:
+    """Call `notify(True)` when any thread starts to compile, and `notify(False)` after."""
+    with event.install_listener("numba:compile", _CompilationListener(notify)):
+        yield

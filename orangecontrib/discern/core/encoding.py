@@ -1,0 +1,189 @@
+"""Arrays, sparse matrices and data frames as one float matrix, with categories as codes."""
+
+from collections.abc import Mapping
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.utils import check_array
+
+from orangecontrib.discern.core.columns import count_codes, summarise
+
+MAX_DENSE_CELLS = 250_000_000
+
+Categories = dict[int, np.ndarray]
+"""For each categorical column, its values in the order of their codes."""
+
+Cells = np.ndarray | pd.DataFrame
+
+
+def as_cells(X: Any, may_hold_text: bool, min_rows: int = 0) -> Cells:
+    """A C-ordered float matrix or, where columns have types of their own, a data frame."""
+    if sparse.issparse(X):
+        X = densify(X)
+    if may_hold_text and not isinstance(X, pd.DataFrame):
+        X = X if isinstance(X, np.ndarray) else np.asarray(X, dtype=object)
+        if X.dtype.kind in "OUS" and X.ndim == 2:
+            X = pd.DataFrame(X)
+    if isinstance(X, pd.DataFrame):
+        X = X.infer_objects()
+        if any(dtype.kind not in "iuf" for dtype in X.dtypes):
+            return X
+    return check_array(
+        X, dtype=np.float64, order="C", ensure_all_finite=False, ensure_min_samples=min_rows
+    )
+
+
+def densify(X: Any) -> np.ndarray:
+    """A sparse matrix as a dense one, unless that would exhaust the memory."""
+    rows, columns = X.shape[0], X.shape[-1]
+    if rows * columns > MAX_DENSE_CELLS:
+        raise ValueError(
+            f"The sparse table of {rows:,} rows × {columns:,} columns would take "
+            f"{rows * columns * 8 / 1e9:,.1f} GB as a dense one; the limit is "
+            f"{MAX_DENSE_CELLS:,} cells. Sample the rows or remove rarely used columns first."
+        )
+    return X.toarray()
+
+
+def learn_categories(cells: Cells, categorical_features: Any) -> Categories:
+    """The declared values of each categorical column, or else the values seen."""
+    declared = _declarations(cells, categorical_features)
+    categories: Categories = {}
+    undeclared = [column for column, values in declared.items() if values is None]
+    if undeclared and isinstance(cells, np.ndarray):
+        categories = _consecutive_numbers(cells, undeclared)
+    for column, values in declared.items():
+        if column in categories:
+            continue
+        if values is None:
+            seen = _column(cells, column).replace([np.inf, -np.inf], np.nan)
+            values = pd.factorize(seen, sort=True)[1]
+        categories[column] = np.asarray(values)
+    return dict(sorted(categories.items()))
+
+
+def encode(cells: Cells, categories: Categories, refuse_unseen: bool = False) -> np.ndarray:
+    """The float matrix, with NaN for missing values and, unless refused, unseen categories.
+
+    It is `cells` itself when that needs no change; never write to it.
+    """
+    if isinstance(cells, pd.DataFrame):
+        values = np.empty(cells.shape)
+        for column in range(cells.shape[1]):
+            if column not in categories:
+                values[:, column] = _numbers(cells.iloc[:, column])
+        pending = list(categories)
+    else:
+        values, pending = _shift_to_codes(cells, categories)
+    for column in pending:
+        values[:, column] = _codes(_column(cells, column), categories[column], refuse_unseen)
+    return values
+
+
+def _column(cells: Cells, column: int) -> pd.Series:
+    if isinstance(cells, pd.DataFrame):
+        return cells.iloc[:, column]
+    return pd.Series(cells[:, column], name=column)
+
+
+def _declarations(cells: Cells, categorical_features: Any) -> dict[int, Any]:
+    """Each categorical column with its declared values, or None where it has none."""
+    declared: dict[int, Any] = {}
+    if isinstance(cells, pd.DataFrame):
+        for column, dtype in enumerate(cells.dtypes):
+            if isinstance(dtype, pd.CategoricalDtype):
+                declared[column] = dtype.categories
+            elif dtype.kind in "ObU":
+                declared[column] = None
+    if isinstance(categorical_features, Mapping):
+        for key, values in categorical_features.items():
+            column = _position(cells, key)
+            # Labels for a column of numbers name its codes.
+            coded = isinstance(cells, np.ndarray) or column not in declared
+            if isinstance(values, Integral):
+                values = np.arange(int(values))
+            elif coded and any(isinstance(value, str) for value in values):
+                values = np.arange(len(values))
+            declared[column] = values
+    elif categorical_features is not None:
+        keys = np.asarray(categorical_features)
+        if keys.dtype == bool:
+            if keys.shape != (cells.shape[1],):
+                raise ValueError(
+                    f"categorical_features is a mask of {keys.size} entries, "
+                    f"but there are {cells.shape[1]} features."
+                )
+            keys = np.flatnonzero(keys)
+        for key in keys.ravel().tolist():
+            declared.setdefault(_position(cells, key), None)
+    return declared
+
+
+def _position(cells: Cells, key: Any) -> int:
+    if isinstance(key, int | np.integer) and -cells.shape[1] <= key < cells.shape[1]:
+        return int(key) % cells.shape[1]
+    raise ValueError(
+        f"categorical_features names column {key!r}; it takes a mask, or indices "
+        f"from 0 to {cells.shape[1] - 1}."
+    )
+
+
+def _consecutive_numbers(cells: np.ndarray, columns: list[int]) -> Categories:
+    """The columns that hold a short run of whole numbers: most do, and they need no sorting."""
+    low, high, _ = summarise(cells)
+    counts = count_codes(cells)
+    consecutive = (counts == high - low + 1).tolist()
+    return {j: np.arange(low[j], high[j] + 1) for j in columns if consecutive[j]}
+
+
+def _shift_to_codes(cells: np.ndarray, categories: Categories) -> tuple[np.ndarray, list[int]]:
+    """Encode the columns whose code is the value less a constant, and list the others."""
+    if not categories:
+        return cells, []
+    low, high, _ = summarise(cells)
+    whole = count_codes(cells) >= 0
+    shifts = np.zeros(cells.shape[1])
+    pending = []
+    for column, values in categories.items():
+        run = values.tolist()
+        if (
+            run
+            and whole[column]
+            and values.dtype.kind in "iuf"
+            and run[0] <= low[column]
+            and high[column] <= run[-1]
+            and run == list(range(int(run[0]), int(run[0]) + len(run)))
+        ):
+            shifts[column] = run[0]
+        else:
+            pending.append(column)
+    return (cells - shifts if pending or shifts.any() else cells), pending
+
+
+def _numbers(column: pd.Series) -> np.ndarray:
+    if column.dtype.kind == "M":
+        column = pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")
+    if column.dtype.kind == "m":
+        column = column.dt.total_seconds()
+    try:
+        return column.to_numpy(dtype=np.float64, na_value=np.nan)
+    except ValueError as error:
+        raise ValueError(f"Column {column.name!r} should hold numbers: {error}") from None
+
+
+def _codes(column: pd.Series, values: np.ndarray, refuse_unseen: bool) -> np.ndarray:
+    codes = pd.Index(values).get_indexer(column).astype(np.float64)
+    absent = codes < 0
+    infinite = column.isin([np.inf, -np.inf]).to_numpy()
+    unseen = absent & column.notna().to_numpy() & ~infinite
+    if refuse_unseen and unseen.any():
+        raise ValueError(
+            f"Column {column.name!r} holds {column[unseen].tolist()[0]!r}, "
+            "which is not among its declared values."
+        )
+    codes[absent] = np.nan
+    codes[infinite] = np.inf  # to be counted with the other infinite cells
+    return codes

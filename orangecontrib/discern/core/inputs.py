@@ -1,0 +1,122 @@
+"""Validation of what `fit` and `predict` are given, for every estimator."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.utils.validation import column_or_1d, validate_data
+
+from orangecontrib.discern.core.columns import ColumnSummary, read_only, summarise
+from orangecontrib.discern.core.encoding import Categories, as_cells, encode, learn_categories
+
+
+@dataclass(frozen=True)
+class TrainingData:
+    """The rows that have a target and a weight above 0."""
+
+    values: np.ndarray  # (rows, features), read-only; category codes; NaN where missing
+    summary: ColumnSummary
+    categories: Categories
+    target: np.ndarray  # indices into `classes`, or floats
+    classes: np.ndarray | None  # the sorted classes seen; None for a numeric target
+    weights: np.ndarray
+    n_left_out: int
+    n_infinite: int  # cells and targets that were infinite, and so count as missing
+
+    @property
+    def n_values(self) -> np.ndarray:
+        """Per feature, the number of categories; 0 for a numeric one."""
+        counts = np.zeros(self.values.shape[1], np.int64)
+        counts[list(self.categories)] = [len(values) for values in self.categories.values()]
+        return counts
+
+
+def training_data(
+    estimator: Any, X: Any, y: Any, sample_weight: Any, *, numeric_target: bool = False
+) -> TrainingData:
+    """Check and encode the arguments of `fit`, and record the features on the estimator."""
+    categorical = estimator.categorical_features
+    cells = as_cells(X, may_hold_text=categorical is not None)
+    validate_data(estimator, X if hasattr(X, "shape") else cells, y, skip_check_array=True)
+    if len(cells) == 0:
+        raise ValueError("The data has no rows.")
+    target = column_or_1d(y, warn=True)
+    if len(target) != len(cells):
+        raise ValueError(f"There are {len(cells)} rows but {len(target)} targets.")
+    weights = _row_weights(sample_weight, len(cells))
+
+    labelled = ~pd.isna(target)
+    if numeric_target:
+        target = _numeric_target(target, labelled)
+    n_infinite = 0
+    if target.dtype.kind == "f":
+        infinite = np.isinf(target)
+        n_infinite = int(infinite.sum())
+        labelled &= ~infinite
+    if not labelled.any():
+        raise ValueError("All target values are missing.")
+    kept = labelled & (weights > 0)
+    if not kept.any():
+        raise ValueError("Every row that has a target has a weight of zero.")
+    if not kept.all():
+        cells, target, weights = cells[kept], target[kept], weights[kept]
+
+    categories = learn_categories(cells, categorical)
+    values = encode(cells, categories, refuse_unseen=True)
+    summary = summarise(values)
+    if (summary.low == -np.inf).any() or (summary.high == np.inf).any():
+        infinite = np.isinf(values)
+        n_infinite += int(infinite.sum())
+        values = np.where(infinite, np.nan, values)
+        summary = summarise(values)
+
+    classes = None
+    if not numeric_target:
+        classes, target = _class_target(target)
+    n_left_out = len(kept) - len(target)
+    return TrainingData(
+        read_only(values), summary, categories, target, classes, weights, n_left_out, n_infinite
+    )
+
+
+def prediction_values(estimator: Any, X: Any, categories: Categories) -> np.ndarray:
+    """Rows to predict, encoded as in training. Unseen categories and infinities are missing."""
+    cells = as_cells(X, may_hold_text=bool(categories))
+    validate_data(
+        estimator, X if hasattr(X, "shape") else cells, reset=False, skip_check_array=True
+    )
+    values = encode(cells, categories)
+    infinite = np.isinf(values)
+    return read_only(np.where(infinite, np.nan, values) if infinite.any() else values)
+
+
+def _row_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
+    if sample_weight is None:
+        return np.ones(n_rows)
+    weights = np.array(sample_weight, dtype=np.float64)
+    if weights.shape != (n_rows,):
+        raise ValueError(f"There are {n_rows} rows but the row weights have shape {weights.shape}.")
+    if not (np.isfinite(weights) & (weights >= 0)).all():
+        raise ValueError("Row weights must be finite numbers, and none may be negative.")
+    return weights
+
+
+def _numeric_target(target: np.ndarray, labelled: np.ndarray) -> np.ndarray:
+    if target.dtype.kind in "mM":
+        target = target.astype(np.int64)
+    try:
+        return np.where(labelled, target, np.nan).astype(np.float64)
+    except ValueError as error:
+        raise ValueError(f"The target should hold numbers: {error}") from None
+
+
+def _class_target(target: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    if target.dtype == object:
+        target = pd.Series(target).infer_objects().to_numpy()
+    classes, indices = np.unique(target, return_inverse=True)
+    if classes.dtype.kind == "f" and (classes != np.round(classes)).any():
+        raise ValueError(
+            "Unknown label type: continuous. The target should hold classes, not fractions."
+        )
+    return classes, indices

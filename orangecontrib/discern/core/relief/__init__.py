@@ -1,0 +1,1 @@
+"""Relief, ReliefF, RReliefF and their variants."""

@@ -1,0 +1,1 @@
+"""The Discern category of the canvas."""

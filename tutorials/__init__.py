@@ -1,0 +1,1 @@
+"""Example workflows, lesson sheets and their scripts."""
