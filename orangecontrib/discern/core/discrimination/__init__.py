@@ -1,0 +1,1 @@
+"""Stochastic Discrimination: many weak, enriched rules that decide together by coverage."""

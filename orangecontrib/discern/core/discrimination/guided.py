@@ -1,0 +1,131 @@
+"""The guided method: members grow rules around anchors, and held-out rows calibrate them."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from orangecontrib.discern.core.discrimination import recipe
+from orangecontrib.discern.core.discrimination.calibration import (
+    Calibrator,
+    as_inputs,
+    evidence_scales,
+    evidence_scheme,
+    fit_calibrator,
+)
+from orangecontrib.discern.core.discrimination.cells import Partitioner, whole_table
+from orangecontrib.discern.core.discrimination.coverage import Counter
+from orangecontrib.discern.core.discrimination.jobs import Job, Order, run_jobs
+from orangecontrib.discern.core.discrimination.pairs import favoured_features
+from orangecontrib.discern.core.discrimination.proposals import Search
+from orangecontrib.discern.core.discrimination.replay import probability_curves
+from orangecontrib.discern.core.discrimination.rules import Rules
+from orangecontrib.discern.core.discrimination.settings import Settings
+from orangecontrib.discern.core.discrimination.training import Training
+from orangecontrib.discern.core.progress import Callback, stage
+
+_CLASSES_PER_JOB = 8
+_MAX_CALIBRATION_CELLS = 500_000  # rows × classes
+
+
+def grow_guided(
+    training: Training, settings: Settings, rng: np.random.Generator, callback: Callback
+) -> Rules:
+    """The rulesets of every member, for every class."""
+    n_rows = len(training.target)
+    partitioner = Partitioner(training, rng) if n_rows > recipe.CELL_ROWS else None
+    if partitioner is None:
+        training.whole = training.table(slice(None))
+    favour = favoured_features(training)
+    n_partitions = recipe.N_PARTITIONS if partitioner else 1
+
+    jobs = []
+    for member, in_member in enumerate(_member_rows(training, rng)):
+        for partition in range(n_partitions):
+            for cell, rows in partitioner.partition(in_member) if partitioner else [(0, None)]:
+                callback(0.03 * (member + partition / n_partitions) / recipe.N_MEMBERS)
+                here = slice(None) if rows is None else rows
+                sizes = np.bincount(training.target[here][in_member[here]])
+                for orders in _orders(sizes, len(favour), n_partitions, settings):
+                    seed = rng.integers(2**62)
+                    jobs.append(Job(orders, seed, in_member[here], favour, member, cell, rows))
+    segments = run_jobs(jobs, training, settings.n_jobs, stage(callback, 0.03, 1))
+    return Rules(training.conditions, partitioner.cells if partitioner else whole_table(), segments)
+
+
+def _folds(training: Training) -> np.ndarray:
+    """The member that holds each row out. The order of the rows makes this stratified."""
+    return np.arange(len(training.target)) % recipe.N_MEMBERS
+
+
+def _member_rows(training: Training, rng: np.random.Generator) -> Iterator[np.ndarray]:
+    """For each member, which rows it learns from.
+
+    The search for conditions counts rows. So that it follows the weights, a row lighter than is
+    usual in its class takes part with a chance in proportion to its weight.
+    """
+    sizes = np.bincount(training.target)
+    folds = _folds(training)
+    indispensable = sizes[training.target] <= 2  # a rule needs two rows
+    chances = np.ones(len(folds))
+    if training.weighted:
+        by_class = np.split(training.weights, np.cumsum(sizes)[:-1])
+        usual = [np.minimum(w, np.quantile(w, 0.95, method="lower")).mean() for w in by_class]
+        chances = training.weights / np.array(usual)[training.target]
+    for member in range(recipe.N_MEMBERS):
+        yield (folds != member) & (rng.random(len(folds)) < chances) | indispensable
+
+
+def _orders(
+    sizes: np.ndarray, n_features: int, n_partitions: int, settings: Settings
+) -> Iterator[list[Order]]:
+    """The rulesets to grow in a cell with these class sizes, in lists of one job each."""
+    breadth = math.sqrt(min(n_features, recipe.MAX_FEATURES_FOR_CANDIDATES))
+    factor, power = recipe.RULE_LIMIT
+
+    def order(target_class: int, index: int, kind: recipe.Kind) -> Order:
+        size = int(sizes[target_class])
+        goal = kind.goal_share * settings.rules_per_row / n_partitions
+        max_rules = math.ceil(factor * goal * size**power)
+        budget = recipe.GUIDED_ATTEMPTS_PER_RULE * max_rules
+        plan = settings.plan(goal, max_rules, budget, recipe.MAX_FAILURES_IN_A_ROW)
+        n_candidates = max(2, round(kind.candidates * breadth))
+        least_cover = max(2, round(kind.least_cover * size**recipe.LEAST_COVER_POWER))
+        search = Search(n_candidates, kind.penalty, least_cover, kind.adaptive)
+        return Order(target_class, index, plan, search)
+
+    classes = np.flatnonzero(sizes > 1).tolist()
+    n_lists = math.ceil(len(classes) / _CLASSES_PER_JOB)
+    for first in range(n_lists):
+        yield [
+            order(target_class, index, kind)
+            for index, kind in enumerate(recipe.KINDS)
+            for target_class in classes[first::n_lists]
+        ]
+
+
+def calibrate(
+    rules: Rules, training: Training, callback: Callback
+) -> tuple[Calibrator, np.ndarray]:
+    """Fit the softmax to each row's coverage under the member that never saw it.
+
+    Also returns the probability curves of these rows.
+    """
+    n_classes = len(training.class_weights)
+    limit = min(recipe.ROWS_FOR_CALIBRATION, _MAX_CALIBRATION_CELLS // n_classes)
+    rows, weights = training.sample(limit)
+    by_fold = np.argsort(_folds(training)[rows], kind="stable")
+    rows, weights = rows[by_fold], weights[by_fold]
+    folds = _folds(training)[rows]
+    inputs, coverage = [], []
+    for member in np.unique(folds):
+        own = rules._replace(segments=[s for s in rules.segments if s.member == member])
+        counter = Counter(own, evidence_scheme(n_classes))
+        sums = counter.count(training.codes[rows[folds == member]], stage(callback, 0, 0.8))
+        n_covering = sums[:, 0].reshape(n_classes, len(recipe.KINDS), -1).sum(axis=1)
+        coverage.append(n_covering / np.maximum(own.counts(n_classes), 1)[:, None])
+        inputs.append(as_inputs(sums, evidence_scales(own, n_classes)))
+    held_out = np.concatenate(inputs, axis=2)
+    calibrator = fit_calibrator(held_out, training.target[rows], weights)
+    chances = calibrator.probabilities(held_out)
+    return calibrator, probability_curves(np.hstack(coverage), chances, weights)

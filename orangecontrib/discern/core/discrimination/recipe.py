@@ -1,0 +1,75 @@
+"""Every constant that shapes a model. They are one configuration for all data."""
+
+from typing import NamedTuple
+
+# Conditions
+CUTS_IN_ALL = 8192
+CUTS_PER_FEATURE = (15, 127)
+CUTS_PER_FEATURE_IN_CELLS = 63
+ROWS_FOR_CUTS = 32_768
+MAX_CATEGORIES = 1024
+
+# The classic method
+CLASSIC_MAX_LENGTH = 4
+CLASSIC_BATCH_SIZE = 6
+CLASSIC_ATTEMPTS_PER_RULE = 100
+
+# The strategies other than batches
+HIGHEST_DEVIATION = 0.5  # of any quantity between 0 and 1; where annealing starts
+THRESHOLD_RISE = 0.002  # for each rule that `increasing` turns down
+
+# The guided method
+GUIDED_MAX_LENGTH = 24
+GUIDED_BATCH_SIZE = 2
+N_MEMBERS = 5
+ANCHOR_DRAWS = 30
+FEATURE_DRAWS = 12
+MAX_FRUITLESS_STEPS = 3
+MAX_FAILURES_IN_A_ROW = 200
+RULE_LIMIT = (7.0, 0.4)  # a ruleset has at most 7 × goal × (rows of the class)^0.4 rules
+GUIDED_ATTEMPTS_PER_RULE = 4
+LEAST_COVER_POWER = 0.6
+MAX_FEATURES_FOR_CANDIDATES = 400
+
+
+class Kind(NamedTuple):
+    """How one of a class's guided rulesets grows."""
+
+    goal_share: float  # of `rules_per_row`
+    candidates: float  # at each step, times √features
+    penalty: float  # a candidate scores √(class rows covered) − penalty × √(other rows covered)
+    least_cover: float  # times (rows of the class)^LEAST_COVER_POWER
+    adaptive: bool  # whether features that have done well are drawn more often
+
+
+KINDS = (
+    Kind(35 / 60, candidates=0.7, penalty=2.5, least_cover=0.075, adaptive=False),  # broad
+    Kind(25 / 60, candidates=1.0, penalty=2.0, least_cover=0.15, adaptive=True),  # focused
+)
+
+# Adaptive draws
+LEAST_ROWS_FOR_CREDIT = 5
+CREDIT_PER_Z = 1.25  # so that a useless feature earns 1 on average
+PSEUDO_TRIALS = 4.0
+LEAST_MERIT = 0.001
+UNIFORM_DRAWS = 0.1
+
+# The pair screen
+MAX_FEATURES_FOR_PAIRS = 2000
+LEAST_SIDE = 0.1
+PAIR_MARGIN = 0.5
+MAX_PAIRS = 3
+PAIR_DRAWS = 0.5
+
+# Cells
+CELL_ROWS = 5120  # of which a member trains on 4,096
+N_PARTITIONS = 3
+SPLIT_ROWS = 512
+LEAST_SPLIT_SIDE = 0.05
+
+# Calibration
+SIZE_RATIO = 4  # rules whose sizes lie within the same power of this count alike
+ROWS_FOR_CALIBRATION = 30_000
+SLOPE_RIDGE = 0.05
+INTERCEPT_RIDGE = 1.0
+PRIOR_SLOPE = 2.0

@@ -1,0 +1,138 @@
+"""The rules as people read them: in the table's own columns and units, with nothing said twice."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from orangecontrib.discern.core.discrimination.conditions import (
+    ABOVE,
+    AT_MOST,
+    EQUAL,
+    KNOWN,
+    OPERATORS,
+    UNEQUAL,
+)
+from orangecontrib.discern.core.discrimination.replay import replay_positions
+from orangecontrib.discern.core.discrimination.rules import Rules
+
+
+class RuleTable(NamedTuple):
+    """Rules by ruleset, each in replay order. Rule r has the conditions from `offsets[r]` on.
+
+    A rule's conditions are sorted by feature and operator, so `>` before `<=` is a range. A
+    missing value meets only `missing`.
+    """
+
+    ruleset: np.ndarray  # (rules,) the column of `coverage()`
+    class_share: np.ndarray  # (rules,) covered in training
+    rest_share: np.ndarray
+    offsets: np.ndarray  # (rules + 1,)
+    feature: np.ndarray  # (conditions,)
+    operator: np.ndarray  # (conditions,) index into OPERATORS
+    value: np.ndarray  # (conditions,) threshold or category code; NaN for `known` and `missing`
+
+    OPERATORS = OPERATORS  # type: ignore[misc]
+
+    @property
+    def enrichment(self) -> np.ndarray:
+        return self.class_share - self.rest_share
+
+    @property
+    def rule_of_condition(self) -> np.ndarray:
+        return np.repeat(np.arange(len(self.ruleset)), np.diff(self.offsets))
+
+    @property
+    def lengths(self) -> np.ndarray:
+        """The number of features in each rule."""
+        rule = self.rule_of_condition
+        is_new = (np.diff(rule, prepend=-1) != 0) | (np.diff(self.feature, prepend=-1) != 0)
+        return np.bincount(rule[is_new], minlength=len(self.ruleset))
+
+    def using(self, feature: int) -> np.ndarray:
+        """Which rules have a condition on the feature."""
+        rules = self.rule_of_condition[self.feature == feature]
+        return np.bincount(rules, minlength=len(self.ruleset)) > 0
+
+
+class Recurring(NamedTuple):
+    """Conditions, grouped by feature, operator and category; the most frequent first."""
+
+    feature: np.ndarray
+    operator: np.ndarray
+    value: np.ndarray  # the category, or the median threshold
+    count: np.ndarray  # type: ignore[assignment]
+
+
+class Listing:
+    """The rule table, and the way from its rows back to the stored rules."""
+
+    def __init__(self, rules: Rules, classes: np.ndarray) -> None:
+        by_class = [rules.of_class(target_class) for target_class in classes]
+        positions = [replay_positions(own) for own in by_class]
+        sizes = [len(own) for own in positions]
+        segments = [segment for own in by_class for segment in own.segments]
+        self.rules = rules._replace(segments=segments)
+        rows = np.concatenate(positions) + np.repeat(np.cumsum(sizes) - sizes, sizes)
+        self.rows = np.split(rows, np.cumsum([len(s.lengths) for s in segments]))[:-1]
+
+        shares = np.empty((2, len(rows)))
+        for segment, own in zip(segments, self.rows, strict=True):
+            shares[:, own] = segment.shares.T
+        rule, *conditions = self._merged_conditions()
+        offsets = np.searchsorted(rule, np.arange(len(rows) + 1))
+        ruleset = np.repeat(np.arange(len(classes)), sizes)
+        self.table = RuleTable(ruleset, shares[0], shares[1], offsets, *conditions)
+
+    def _merged_conditions(self) -> tuple[np.ndarray, ...]:
+        """The rule, feature, operator and value of each condition that no other one implies."""
+        feature, operator, value = self.rules.conditions.spelled_out()
+        # Within a feature and operator, the tightest condition comes first.
+        order = np.lexsort((np.where(operator == ABOVE, -value, value), operator, feature))
+        rank, count = np.argsort(order), max(len(order), 1)
+        keys = [np.zeros(0, np.int64)]
+        for segment, rows in zip(self.rules.segments, self.rows, strict=True):
+            keys.append(np.repeat(rows, segment.lengths) * count + rank[segment.conditions])
+            keys.append((rows[:, None] * count + rank[self.rules.cells.path(segment.cell)]).ravel())
+        rule, ranks = np.divmod(np.sort(np.concatenate(keys)), count)
+        feature, operator, value = (part[order][ranks] for part in (feature, operator, value))
+
+        leads = (np.diff(rule, prepend=-1) != 0) | (np.diff(feature, prepend=-1) != 0)
+        leader = operator[np.maximum.accumulate(np.arange(len(rule)) * leads)]
+        repeats = ~leads & (operator == np.roll(operator, 1))
+        implied = repeats & ((operator != UNEQUAL) | (value == np.roll(value, 1)))
+        implied |= ~leads & ((operator == KNOWN) | (leader == EQUAL))
+        return tuple(part[~implied] for part in (rule, feature, operator, value))
+
+    def restricted_to(self, chosen: np.ndarray) -> Rules:
+        """The stored rules behind some rows of the table."""
+        wanted = np.zeros(len(self.table.ruleset), bool)
+        wanted[chosen] = True
+        pairs = zip(self.rules.segments, self.rows, strict=True)
+        return self.rules._replace(segments=[s.only(wanted[rows]) for s, rows in pairs])
+
+
+def rules_covering(table: RuleTable, row: np.ndarray) -> np.ndarray:
+    """The rules whose conditions one row of encoded values meets."""
+    own, value = row[table.feature], table.value
+    known = ~np.isnan(own)
+    outcomes = own > value, own <= value, own == value, (own != value) & known, known, ~known
+    failed = ~np.choose(table.operator, outcomes)
+    n_failed = np.bincount(table.rule_of_condition[failed], minlength=len(table.ruleset))
+    return np.flatnonzero(n_failed == 0)
+
+
+def recurring_in(table: RuleTable, rules: np.ndarray) -> Recurring:
+    """The conditions that recur among some rules."""
+    chosen = np.isin(table.rule_of_condition, rules)
+    feature, operator, value = table.feature[chosen], table.operator[chosen], table.value[chosen]
+    category = np.where(np.isin(operator, (ABOVE, AT_MOST)) | np.isnan(value), 0, value)
+    groups = pd.Series(value).groupby([feature, operator, category])
+    counts = groups.size()
+    order = np.argsort(-counts.to_numpy(), kind="stable")
+    return Recurring(
+        counts.index.get_level_values(0).to_numpy(np.int64)[order],
+        counts.index.get_level_values(1).to_numpy(np.uint8)[order],
+        groups.quantile(0.5, interpolation="lower").to_numpy()[order],
+        counts.to_numpy()[order],
+    )

@@ -1,0 +1,70 @@
+"""The estimator's parameters, checked and with their defaults filled in."""
+
+from numbers import Integral, Real
+from typing import Any, NamedTuple
+
+from orangecontrib.discern.core.discrimination import recipe
+from orangecontrib.discern.core.discrimination.growth import Plan
+from orangecontrib.discern.core.discrimination.uniformity import STRATEGIES
+
+METHODS = ("guided", "classic")
+MAX_RULES = 1_000_000
+MAX_RULES_PER_ROW = 10_000
+MAX_LENGTH = 64
+MAX_BATCH_SIZE = 12  # each of its subsets is tried
+
+
+class Settings(NamedTuple):
+    guided: bool
+    strategy: int
+    threshold: float
+    n_rules: int
+    rules_per_row: int
+    max_length: int
+    batch_size: int
+    n_jobs: int | None
+
+    def plan(self, goal: float, max_rules: int, max_attempts: int, max_failures: int) -> Plan:
+        selection = self.strategy, self.threshold, self.batch_size, self.max_length
+        return Plan(goal, max_rules, max_attempts, max_failures, *selection)
+
+
+def checked_settings(estimator: Any) -> Settings:
+    """Raises ValueError, naming the parameter, if one makes no sense."""
+    guided = _one_of(estimator, "method", METHODS) == "guided"
+    uniformity = _one_of(estimator, "uniformity", STRATEGIES)
+    if guided and estimator.target_class is not None:
+        raise ValueError(
+            "target_class needs method='classic'; the guided method has rules for every class."
+        )
+    threshold = estimator.uniformity_threshold
+    if not isinstance(threshold, Real) or not 0 <= float(threshold) <= recipe.HIGHEST_DEVIATION:
+        raise ValueError(f"uniformity_threshold must be from 0 to 0.5, not {threshold!r}.")
+    max_length = recipe.GUIDED_MAX_LENGTH if guided else recipe.CLASSIC_MAX_LENGTH
+    batch_size = recipe.GUIDED_BATCH_SIZE if guided else recipe.CLASSIC_BATCH_SIZE
+    batch_size = _count(estimator, "batch_size", MAX_BATCH_SIZE, batch_size)
+    return Settings(
+        guided,
+        STRATEGIES.index(uniformity),
+        float(threshold),
+        _count(estimator, "n_rules", MAX_RULES),
+        _count(estimator, "rules_per_row", MAX_RULES_PER_ROW),
+        _count(estimator, "max_length", MAX_LENGTH, max_length),
+        batch_size if uniformity == "batch" else 1,
+        estimator.n_jobs,
+    )
+
+
+def _one_of(estimator: Any, name: str, choices: tuple[str, ...]) -> str:
+    value = getattr(estimator, name)
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
+    return value
+
+
+def _count(estimator: Any, name: str, highest: int, default: int | None = None) -> int:
+    value = getattr(estimator, name)
+    value = default if value is None else value
+    if not isinstance(value, Integral) or not 1 <= int(value) <= highest:
+        raise ValueError(f"{name} must be a whole number from 1 to {highest:,}, not {value!r}.")
+    return int(value)

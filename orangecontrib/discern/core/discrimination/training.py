@@ -1,0 +1,84 @@
+"""The training rows in the form in which rules are grown from them."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from orangecontrib.discern.core.discrimination.bitsets import padded
+from orangecontrib.discern.core.discrimination.conditions import Conditions, learn_conditions
+from orangecontrib.discern.core.inputs import TrainingData
+from orangecontrib.discern.core.progress import Callback, stage
+
+_LEAST_WEIGHT = 1e-30  # kernels sum weights as float32
+
+
+class Table(NamedTuple):
+    """The rows of one cell, for kernels."""
+
+    met: np.ndarray  # (conditions, words) the rows that meet each condition
+    codes: np.ndarray  # (rows, features)
+    starts: np.ndarray  # as in Conditions
+    categorical: np.ndarray
+    has_missing: np.ndarray  # (features,)
+    weights: np.ndarray  # (rows, padded) float32
+    weighted: bool  # False if all weights are 1
+
+
+@dataclass
+class Training:
+    """Rows sorted by class, so that a class lies in few blocks, and shuffled within it."""
+
+    conditions: Conditions
+    codes: np.ndarray
+    has_missing: np.ndarray
+    target: np.ndarray
+    weights: np.ndarray  # their mean is 1
+    whole: Table | None = None  # kept here when all rulesets grow from the same cell
+
+    def __post_init__(self) -> None:
+        self.class_weights = np.bincount(self.target, self.weights)
+        self.weighted = bool((self.weights != 1).any())
+
+    def __sizeof__(self) -> int:
+        """Told the true size, Dask sends the object to each worker once."""
+        arrays = [self.codes, self.target, self.weights, *(self.whole or ())[:1]]
+        return sum(array.nbytes for array in arrays)
+
+    def rest_weight(self, target_class: int) -> float:
+        return float(np.delete(self.class_weights, target_class).sum())
+
+    def table(self, rows: np.ndarray | slice) -> Table:
+        """The cell that holds these rows, which are in rising order."""
+        codes = self.codes[rows]
+        weights = np.zeros(padded(len(codes)), np.float32)
+        weights[: len(codes)] = self.weights[rows]
+        met = self.conditions.bitsets(codes, np.arange(len(codes)))
+        _, categorical, starts, _ = self.conditions
+        return Table(met, codes, starts, categorical, self.has_missing, weights, self.weighted)
+
+    def sample(self, limit: int) -> tuple[np.ndarray, np.ndarray]:
+        """About `limit` rows, sparing small classes, with weights that make up for the others."""
+        sizes = np.bincount(self.target)
+        if len(self.target) <= limit:
+            return np.arange(len(self.target)), self.weights
+        quotas = np.minimum(sizes, np.maximum(sizes * limit // sizes.sum(), limit // len(sizes)))
+        quotas = np.maximum(quotas, 1)
+        starts = np.cumsum(sizes) - sizes
+        rows = np.concatenate(list(map(np.arange, starts, starts + quotas)))
+        target, weights = self.target[rows], self.weights[rows]
+        return rows, weights * (self.class_weights / np.bincount(target, weights))[target]
+
+
+def prepare(
+    data: TrainingData, max_cuts: int, rng: np.random.Generator, callback: Callback
+) -> Training:
+    """Choose the conditions, then encode and arrange the rows."""
+    conditions = learn_conditions(data, max_cuts, rng, stage(callback, 0, 0.5))
+    codes = conditions.encode(data.values, stage(callback, 0.5, 1))
+    order = rng.permutation(len(codes))
+    order = order[np.argsort(data.target[order], kind="stable")]
+    weights = data.weights[order] / data.weights.max()
+    weights = np.maximum(weights / weights.mean(), _LEAST_WEIGHT)
+    has_missing = data.summary.n_missing[conditions.columns] > 0
+    return Training(conditions, codes[order], has_missing, data.target[order], weights)
