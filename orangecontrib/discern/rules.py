@@ -1,0 +1,133 @@
+"""The rules of a Stochastic Discrimination model as tables: what the Rules widget shows."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from Orange.data import Instance, Table
+
+from orangecontrib.discern.classification import StochasticDiscriminationModel
+from orangecontrib.discern.results import CLASS, result_table
+from orangecontrib.discern.wording import condition_text, rule_texts
+
+
+class Explanation(NamedTuple):
+    """Why a row got its class."""
+
+    prediction: str
+    probability: float
+    classes: Table  # per ruleset: the probability, and how many of its rules cover the row
+    rules: Table  # those that cover the row
+    conditions: Table  # per class, what these rules ask for, the most frequent first
+
+
+def rulesets_table(model: StochasticDiscriminationModel) -> Table:
+    """One row per ruleset: its size, and its coverage of the training rows."""
+    estimator = model.estimator
+    columns = {
+        CLASS: model.ruleset_codes,
+        "Generated": estimator.n_generated_,
+        "Kept": estimator.n_kept_,
+        "Uniformity": estimator.uniformity_,
+        "Class mean": estimator.class_coverage_,
+        "Rest mean": estimator.rest_coverage_,
+        "Midpoint": estimator.midpoint_,
+        "Ran out of attempts": estimator.budget_exhausted_,
+    }
+    return result_table("Rulesets", columns, model.domain.class_var)
+
+
+def rules_table(model: StochasticDiscriminationModel) -> Table:
+    """One row per rule, with the shares of the training rows that it covers."""
+    rules = model.estimator.rules_
+    columns = {
+        "Index": np.arange(len(rules.ruleset)),
+        CLASS: model.ruleset_codes[rules.ruleset],
+        "Length": rules.lengths,
+        "Class share": rules.class_share,
+        "Rest share": rules.rest_share,
+        "Enrichment": rules.enrichment,
+        "Rule": rule_texts(rules, model.domain.attributes),
+    }
+    return result_table("Rules", columns, model.domain.class_var)
+
+
+def find_rules(
+    model: StochasticDiscriminationModel, class_name: str | None = None, feature: str | None = None
+) -> np.ndarray:
+    """The indices of the rules that are for a class and have a condition on a feature."""
+    rules = model.estimator.rules_
+    wanted = np.ones(len(rules.ruleset), bool)
+    if class_name is not None:
+        wanted &= rules.ruleset == model.ruleset_of(class_name)
+    if feature is not None:
+        names = [variable.name for variable in model.domain.attributes]
+        if feature not in names:
+            raise ValueError(f"{feature!r} is not among the features of the model.")
+        wanted &= rules.using(names.index(feature))
+    return np.flatnonzero(wanted)
+
+
+def covered_data(
+    model: StochasticDiscriminationModel,
+    data: Table,
+    rules: Sequence[int] | np.ndarray,
+    require_all: bool = False,
+) -> Table:
+    """The rows that any of the rules with these indices covers, or that all of them do."""
+    indices = np.unique(np.asarray(rules, dtype=np.int64))
+    if len(indices) and not (indices[0] >= 0 and indices[-1] < model.n_rules):
+        raise ValueError(f"The model's rules have the indices 0 to {model.n_rules - 1}.")
+    counts = model.estimator.covered_rows(model.features_of(data), indices)
+    return data[counts >= (max(len(indices), 1) if require_all else 1)]
+
+
+def explain(
+    model: StochasticDiscriminationModel, row: Table | Instance, rules: Table | None = None
+) -> Explanation:
+    """Explain the prediction for one row. Pass `rules_table(model)` if it is at hand."""
+    if isinstance(row, Instance):
+        row = Table.from_list(row.domain, [row])
+    if len(row) != 1:
+        raise ValueError(f"An explanation is for one row, but the data has {len(row)}.")
+    estimator, class_var = model.estimator, model.domain.class_var
+    values = model.features_of(row)
+    probabilities = model.predict(values)[0]
+    covering = estimator.covering_rules(values)
+    n_covering = np.bincount(estimator.rules_.ruleset[covering], minlength=len(estimator.n_kept_))
+    classes = {
+        CLASS: model.ruleset_codes,
+        "Probability": probabilities[model.ruleset_codes],
+        "Covering rules": n_covering,
+        "Coverage": estimator.coverage(values)[0],
+        "Midpoint": estimator.midpoint_,
+    }
+    return Explanation(
+        class_var.values[probabilities.argmax()],
+        float(probabilities.max()),
+        result_table("Classes", classes, class_var),
+        (rules_table(model) if rules is None else rules)[covering],
+        _recurring_conditions(model, values, n_covering),
+    )
+
+
+def _recurring_conditions(
+    model: StochasticDiscriminationModel, values: np.ndarray, n_covering: np.ndarray
+) -> Table:
+    estimator, features = model.estimator, model.domain.attributes
+    found = [estimator.recurring_conditions(values, ruleset) for ruleset in range(len(n_covering))]
+    rulesets = np.repeat(np.arange(len(found)), [len(conditions.count) for conditions in found])
+    *parts, counts = map(np.concatenate, zip(*found, strict=True))
+    texts = [
+        condition_text(features[feature], estimator.rules_.OPERATORS[operator], value)
+        for feature, operator, value in zip(*parts, strict=True)
+    ]
+    columns = {
+        CLASS: model.ruleset_codes[rulesets],
+        "Rules": counts,
+        "Share": counts / n_covering[rulesets],
+        "Condition": np.array(texts, dtype=object),
+    }
+    return result_table("Conditions", columns, model.domain.class_var)[
+        np.argsort(-counts, kind="stable")
+    ]

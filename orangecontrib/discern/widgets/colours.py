@@ -1,0 +1,15 @@
+"""The colours of classes, as the rest of Orange shows them."""
+
+from AnyQt.QtGui import QColor, QIcon
+from Orange.data import DiscreteVariable
+from Orange.widgets.utils.colorpalettes import ColorIcon
+
+REST_COLOUR = QColor(150, 150, 150)
+
+
+def class_colours(class_var: DiscreteVariable) -> dict[str, QColor]:
+    return dict(zip(class_var.values, class_var.palette.qcolors, strict=False))
+
+
+def class_icons(class_var: DiscreteVariable) -> dict[str, QIcon]:
+    return {name: ColorIcon(colour) for name, colour in class_colours(class_var).items()}

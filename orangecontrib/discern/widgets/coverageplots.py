@@ -1,0 +1,307 @@
+"""The plots of the Coverage widget: histograms at one step of a replay, and curves over all."""
+
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from AnyQt.QtCore import QEvent, QPointF, Qt, Signal
+from AnyQt.QtGui import QColor, QPalette
+from AnyQt.QtWidgets import QToolTip
+from Orange.widgets.visualize.owscatterplotgraph import LegendItem
+from Orange.widgets.visualize.utils.plotutils import (
+    AxisItem,
+    GraphicsView,
+    HelpEventDelegate,
+    PlotItem,
+)
+
+from orangecontrib.discern.coverage import Replay
+from orangecontrib.discern.widgets.colours import REST_COLOUR
+from orangecontrib.discern.widgets.common import as_html, as_tooltip
+
+HEADROOM = 1.3  # leaves the top of the histograms to the legend
+
+
+def _translucent(colour: QColor, alpha: int) -> QColor:
+    return QColor(colour.red(), colour.green(), colour.blue(), alpha)
+
+
+class _RangeBox(pg.ViewBox):
+    """Reports drags and clicks by their x, and neither pans nor zooms."""
+
+    dragged = Signal(float, float, bool)  # from, to, whether the button is up
+    clicked = Signal(QPointF)
+
+    def __init__(self) -> None:
+        super().__init__(enableMouse=False, enableMenu=False)
+
+    def mouseDragEvent(self, event: Any, axis: int | None = None) -> None:
+        if event.button() != Qt.LeftButton or axis is not None:
+            event.ignore()
+            return
+        event.accept()
+        start, end = (self.mapToView(point).x() for point in (event.buttonDownPos(), event.pos()))
+        self.dragged.emit(start, end, event.isFinish())
+
+    def mouseClickEvent(self, event: Any) -> None:
+        if event.button() == Qt.LeftButton:
+            event.accept()
+            self.clicked.emit(self.mapToView(event.pos()))
+
+
+class _Plot(PlotItem):
+    def __init__(self, bottom: str, left: str, *more_axes: str) -> None:
+        axes = {side: AxisItem(side) for side in ("left", "bottom", *more_axes)}
+        super().__init__(viewBox=_RangeBox(), axisItems=axes, enableMenu=False)
+        self.hideButtons()
+        for axis in axes.values():
+            axis.enableAutoSIPrefix(False)
+            axis.setStyle(maxTickLevel=1)
+        self.setLabel("bottom", bottom)
+        self.setLabel("left", left)
+        self.replay: Replay | None = None
+
+
+class HistogramPlot(_Plot):
+    """Coverage of the class and of the rest, with a range of it that the user can select."""
+
+    range_picked = Signal(object)
+    """The selected range of coverage, or None."""
+
+    def __init__(self) -> None:
+        super().__init__("Coverage (share of the rules that cover a row)", "Share of rows", "right")
+        self.setLabel("right", "Probability")
+        self.rest_bars, self.class_bars = (
+            pg.BarGraphItem(x0=[0], x1=[0], height=[0]) for _ in range(2)
+        )
+        self.rest_mean, self.class_mean, self.midpoint = (pg.InfiniteLine() for _ in range(3))
+        self.probability = pg.PlotCurveItem(antialias=True)
+        self.region = pg.LinearRegionItem(movable=False)
+        self._marks = (
+            self.region,
+            self.rest_bars,
+            self.class_bars,
+            self.rest_mean,
+            self.class_mean,
+            self.midpoint,
+            self.probability,
+        )
+        for mark in self._marks:
+            self.addItem(mark)
+        self.key = LegendItem()
+        self.key.setParentItem(self.vb)
+        self.key.anchor((1, 0), (1, 0), offset=(-6, 6))
+        self._bins = np.empty((0, 4))
+        self._step = 0
+        self.vb.dragged.connect(self._on_dragged)
+        self.vb.clicked.connect(self._on_clicked)
+
+    def draw(self, replay: Replay | None, step: int, colour: QColor, palette: QPalette) -> None:
+        self.replay, self._step = replay, step
+        self.key.setVisible(replay is not None)
+        is_last = replay is not None and step == len(replay.steps) - 1
+        self.showAxis("right", replay is not None and len(replay.probabilities) > 0)
+        if replay is None:
+            for mark in self._marks:
+                mark.hide()
+            return
+        ink = palette.color(QPalette.Text)
+        highlight = palette.color(QPalette.Highlight)
+        self.region.setBrush(_translucent(highlight, 50))
+        for edge in self.region.lines:
+            edge.setPen(highlight)
+
+        histogram = replay.histogram(step)
+        names = "From", "To", "Class share", "Rest share"
+        self._bins = np.column_stack([histogram.get_column(name) for name in names])
+        starts, ends, class_shares, rest_shares = self._bins.T
+        for bars, heights, shade in (
+            (self.class_bars, class_shares, colour),
+            (self.rest_bars, rest_shares, REST_COLOUR),
+        ):
+            filled = heights > 0
+            bars.setVisible(bool(filled.any()))
+            if filled.any():
+                bars.setOpts(
+                    x0=starts[filled],
+                    x1=ends[filled],
+                    height=heights[filled],
+                    brush=_translucent(shade, 150),
+                    pen=pg.mkPen(shade),
+                )
+        for line, name, pen in (
+            (self.class_mean, "Class mean", pg.mkPen(colour, width=2, style=Qt.DashLine)),
+            (self.rest_mean, "Rest mean", pg.mkPen(REST_COLOUR, width=2, style=Qt.DashLine)),
+            (self.midpoint, "Midpoint", pg.mkPen(ink, width=2)),
+        ):
+            position = replay.curves.get_column(name)[step]
+            line.setVisible(not np.isnan(position))
+            line.setPos(np.nan_to_num(position))
+            line.setPen(pen)
+
+        top = self._bins[:, 2:].max()
+        coverage, probability = replay.probabilities.X.T
+        self.probability.setVisible(is_last and len(coverage) > 0)
+        self.probability.setData(
+            coverage, probability * top, pen=pg.mkPen(ink, width=2, style=Qt.DotLine)
+        )
+        ticks = [(share * top, f"{share:g}") for share in (0, 0.25, 0.5, 0.75, 1)]
+        self.getAxis("right").setTicks([ticks])
+
+        # The axis never shrinks below the last step's, so that the humps are seen to narrow.
+        right = max(ends[-1], replay.histogram().get_column("To")[-1], self.midpoint.value())
+        self.vb.setRange(xRange=(0, right), padding=0.02)
+        self.vb.setRange(yRange=(0, top * HEADROOM), padding=0)
+        self._fill_key(replay)
+
+    def _fill_key(self, replay: Replay) -> None:
+        self.key.clear()
+        rest = "Rest" if replay.is_labelled else "All rows"
+        for bars, mean, name in (
+            (self.class_bars, self.class_mean, replay.class_name),
+            (self.rest_bars, self.rest_mean, rest),
+        ):
+            if bars.isVisible():
+                style = {option: bars.opts[option] for option in ("pen", "brush")}
+                swatch = pg.ScatterPlotItem(symbol="s", size=11, **style)
+                self.key.addItem(swatch, f"{as_html(name)} (mean {mean.value():.3f})")
+        label = f"Midpoint ({self.midpoint.value():.3f})"
+        self.key.addItem(pg.PlotDataItem(pen=self.midpoint.pen), label)
+        if self.probability.isVisible():
+            self.key.addItem(pg.PlotDataItem(pen=self.probability.opts["pen"]), "Probability")
+        for sample, _ in self.key.items:
+            sample.setAcceptedMouseButtons(Qt.NoButton)  # a click would hide it
+
+    def mark_range(self, span: tuple[float, float] | None) -> None:
+        self.region.setVisible(span is not None and self._has_rows)
+        if span is not None:
+            self.region.setRegion(span)
+
+    def tooltip_at(self, point: QPointF) -> str:
+        index = self._bin_at(point.x())
+        if self.replay is None or index is None:
+            return ""
+        start, end, class_share, rest_share = self._bins[index]
+        lines = [f"Coverage {start:.3f} to {end:.3f}"]
+        if self.replay.is_labelled:
+            lines += [f"{self.replay.class_name}: {class_share:.1%}", f"Rest: {rest_share:.1%}"]
+        else:
+            lines.append(f"All rows: {rest_share:.1%}")
+        return as_tooltip(*lines)
+
+    @property
+    def _has_rows(self) -> bool:
+        return self.replay is not None and self.replay.coverage is not None
+
+    def _bin_at(self, x: float) -> int | None:
+        inside = np.flatnonzero((self._bins[:, 0] <= x) & (x < self._bins[:, 1]))
+        return int(inside[0]) if len(inside) else None
+
+    def _on_dragged(self, start: float, end: float, is_finished: bool) -> None:
+        if self._has_rows:
+            span = min(start, end), max(start, end)
+            self.mark_range(span)
+            if is_finished:
+                self.range_picked.emit(span)
+
+    def _on_clicked(self, point: QPointF) -> None:
+        """Select the bar under the pointer, or nothing."""
+        if not self._has_rows:
+            return
+        span, index = None, self._bin_at(point.x())
+        if index is not None and point.y() <= self._bins[index, 2:].max():
+            start, end = self._bins[index, :2]
+            # Only the last bin holds its upper edge.
+            end = end if index == len(self._bins) - 1 else np.nextafter(end, -np.inf)
+            span = float(start), float(end)
+        self.mark_range(span)
+        self.range_picked.emit(span)
+
+
+class CurvePlot(_Plot):
+    """One measure against the number of rules, with a dot at the step shown."""
+
+    step_picked = Signal(int)
+
+    def __init__(self, measure: str) -> None:
+        super().__init__("Rules", measure)
+        self._measure = measure
+        self.curve = pg.PlotCurveItem(antialias=True, connect="finite")
+        self.dot = pg.ScatterPlotItem(size=9, antialias=True)
+        self.addItem(self.curve)
+        self.addItem(self.dot)
+        self.getAxis("left").setWidth(52)
+        self.vb.clicked.connect(lambda point: self._pick(point.x()))
+        self.vb.dragged.connect(lambda _, x, __: self._pick(x))
+
+    def draw(self, replay: Replay | None, step: int, colour: QColor, palette: QPalette) -> None:
+        self.replay = replay
+        values = np.array([np.nan]) if replay is None else replay.curves.get_column(self._measure)
+        is_known = not np.isnan(values).all()
+        self.curve.setVisible(is_known)
+        self.dot.setVisible(is_known)
+        if replay is None or not is_known:
+            return
+        steps = np.log10(replay.steps)
+        self.curve.setData(steps, values, pen=pg.mkPen(colour, width=2))
+        self.dot.setData(
+            [steps[step]], [values[step]], brush=colour, pen=palette.color(QPalette.Text)
+        )
+        powers = range(int(steps[-1]) + 1)
+        self.getAxis("bottom").setTicks([[(power, f"{10**power:,}") for power in powers]])
+        self.vb.setRange(xRange=(0, steps[-1] or 1), yRange=(0, values.max() or 1), padding=0.06)
+
+    def tooltip_at(self, point: QPointF) -> str:
+        if self.replay is None or not self.curve.isVisible():
+            return ""
+        step = self._step_at(point.x())
+        value = self.replay.curves.get_column(self._measure)[step]
+        return as_tooltip(f"Rules: {self.replay.steps[step]:,}", f"{self._measure}: {value:.3f}")
+
+    def _step_at(self, x: float) -> int:
+        assert self.replay is not None
+        return int(np.abs(np.log10(self.replay.steps) - x).argmin())
+
+    def _pick(self, x: float) -> None:
+        if self.replay is not None:
+            self.step_picked.emit(self._step_at(x))
+
+
+class CoverageView(GraphicsView):
+    """All three plots in one scene, so that a report and a saved image have them all."""
+
+    _drawn: tuple[Replay | None, int, QColor] | None = None
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.histogram = HistogramPlot()
+        self.uniformity, self.error = CurvePlot("Uniformity"), CurvePlot("Error")
+        self.plots = self.histogram, self.uniformity, self.error
+        self.figure = pg.GraphicsLayout()
+        self.figure.addItem(self.histogram, 0, 0, rowspan=2)
+        self.figure.addItem(self.uniformity, 0, 1)
+        self.figure.addItem(self.error, 1, 1)
+        self.figure.layout.setHorizontalSpacing(18)
+        self.figure.layout.setColumnStretchFactor(0, 7)
+        self.figure.layout.setColumnStretchFactor(1, 3)
+        self.setCentralItem(self.figure)
+        self.scene().installEventFilter(HelpEventDelegate(self._show_tooltip, self))
+        self.draw(None)
+
+    def draw(self, replay: Replay | None, step: int = 0, colour: QColor = REST_COLOUR) -> None:
+        self._drawn = replay, step, colour
+        for plot in self.plots:
+            plot.draw(replay, step, colour, self.palette())
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.PaletteChange and self._drawn is not None:
+            self.draw(*self._drawn)
+
+    def _show_tooltip(self, event: Any) -> bool:
+        for plot in self.plots:
+            if plot.vb.sceneBoundingRect().contains(event.scenePos()):
+                text = plot.tooltip_at(plot.vb.mapSceneToView(event.scenePos()))
+                QToolTip.showText(event.screenPos(), text, self)
+                return True
+        return False

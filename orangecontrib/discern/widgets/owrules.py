@@ -1,0 +1,275 @@
+"""The Rules widget: a model's rules, the rows that they cover, and why a row got its class."""
+
+import zlib
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from AnyQt.QtCore import QSize, Qt
+from AnyQt.QtWidgets import QLabel, QSplitter
+from Orange.data import Table
+from Orange.widgets import gui
+from Orange.widgets.settings import Setting
+from Orange.widgets.widget import Output
+
+from orangecontrib.discern.classification import StochasticDiscriminationModel
+from orangecontrib.discern.rules import Explanation, covered_data, explain, find_rules, rules_table
+from orangecontrib.discern.widgets.choice import Choice
+from orangecontrib.discern.widgets.colours import REST_COLOUR, class_icons
+from orangecontrib.discern.widgets.common import as_html
+from orangecontrib.discern.widgets.resultview import Column, ResultView
+from orangecontrib.discern.widgets.viewer import ModelViewer
+
+RULE_COLUMNS = (
+    Column("Rule", "A rule covers a row that meets all its conditions"),
+    Column("Class", "The class that the rule speaks for"),
+    Column("Length", "The number of features in the rule"),
+    Column("Class share", "The share of the class's training rows covered", "{:.1%}", True),
+    Column(
+        "Rest share", "The share of the other training rows covered", "{:.1%}", True, REST_COLOUR
+    ),
+    Column("Enrichment", "The class's share less the rest's", "{:.1%}", True),
+)
+CLASS_COLUMNS = (
+    Column("Class"),
+    Column("Probability", "What the model predicts for the row", "{:.3f}", True),
+    Column("Covering rules", "The class's rules that cover the row"),
+    Column("Coverage", "Their share of all the class's rules", "{:.3f}"),
+    Column("Midpoint", "Halfway between the mean coverage of the class and of the rest", "{:.3f}"),
+)
+CONDITION_COLUMNS = (
+    Column("Condition", "Cuts on one side of a feature count as one, shown at their median"),
+    Column("Class"),
+    Column("Rules", "The class's covering rules that have the condition"),
+    Column("Share", "Their share of the class's covering rules", "{:.0%}", True),
+)
+
+
+class Listing(NamedTuple):
+    """A model's rules."""
+
+    model: StochasticDiscriminationModel
+    rules: Table
+    checksum: int  # tells whether a saved selection is of these rules
+
+
+def inspect_model(
+    model: StochasticDiscriminationModel,
+    data: Table | None,
+    listing: Listing | None,
+    callback: Callable[[float], None],
+) -> tuple[Listing, Explanation | None]:
+    if listing is None:
+        rules = rules_table(model)
+        callback(0.8)
+        listing = Listing(model, rules, zlib.crc32("\n".join(rules.get_column("Rule")).encode()))
+    if data is None or len(data) != 1:
+        return listing, None
+    return listing, explain(model, data, listing.rules)
+
+
+class OWRules(ModelViewer):
+    name = "Rules"
+    description = "List the rules of a Stochastic Discrimination model, or explain a prediction."
+    icon = "icons/Rules.svg"
+    priority = 40
+    keywords = "rules, explain, prediction, stochastic discrimination"
+
+    class Outputs:
+        covered_data = Output("Covered Data", Table, default=True)
+        rules = Output("Rules", Table, dynamic=False)
+
+    class_filter: str | None = Setting(None, schema_only=True)
+    feature_filter: str | None = Setting(None, schema_only=True)
+    require_all = Setting(0)
+    sorting = Setting((5, True))  # the column, and whether it descends
+    selection: list[int] = Setting([], schema_only=True)
+    selection_checksum = Setting(0, schema_only=True)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.listing: Listing | None = None
+        self.explanation: Explanation | None = None
+        self._is_listed = False
+        self._rules_are_sent = False
+        self._add_controls()
+        self._add_views()
+        self._offer_filters()
+        self._describe()
+
+    def sizeHint(self) -> QSize:
+        return QSize(1080, 600)
+
+    def _add_controls(self) -> None:
+        self.info_label = gui.widgetLabel(gui.vBox(self.controlArea, "Info"))
+        box = gui.vBox(self.controlArea, "Filter")
+        self.classes = Choice(self, "class_filter", self._on_filter_changed, searchable=True)
+        self.features = Choice(self, "feature_filter", self._on_filter_changed, searchable=True)
+        box.layout().addWidget(self.classes.combo)
+        box.layout().addWidget(self.features.combo)
+        gui.radioButtons(
+            self.controlArea,
+            self,
+            "require_all",
+            ("Any selected rule", "All selected rules"),
+            box="Send Rows Covered By",
+            callback=self.commit.deferred,
+        )
+        gui.rubber(self.controlArea)
+        gui.auto_send(self.buttonsArea, self, "auto_send")
+
+    def _add_views(self) -> None:
+        splitter = QSplitter(Qt.Vertical, childrenCollapsible=False)
+        self.mainArea.layout().addWidget(splitter)
+
+        self.explanation_box = gui.vBox(None)
+        self.prediction_label = QLabel(textFormat=Qt.RichText, wordWrap=True)
+        self.class_view = ResultView(CLASS_COLUMNS)
+        self.class_view.stretch("Class")
+        self.condition_view = ResultView(CONDITION_COLUMNS)
+        self.condition_view.stretch("Condition")
+        self.explanation_box.layout().addWidget(self.prediction_label)
+        tables = gui.hBox(self.explanation_box)
+        tables.layout().addWidget(self.class_view)
+        tables.layout().addWidget(self.condition_view)
+
+        self.rule_view = ResultView(RULE_COLUMNS, selectable=True)
+        self.rule_view.stretch("Rule")
+        column, descends = self.sorting
+        self.rule_view.sortByColumn(column, Qt.DescendingOrder if descends else Qt.AscendingOrder)
+        self.rule_view.horizontalHeader().sortIndicatorChanged.connect(self._on_sorted)
+        self.rule_view.picked.connect(self._on_picked)
+
+        splitter.addWidget(self.explanation_box)
+        splitter.addWidget(self.rule_view)
+        splitter.setSizes([240, 340])
+        self.explanation_box.hide()
+
+    def show_inputs(self) -> None:
+        if self.listing is not None and self.listing.model is not self.model:
+            self.listing = None
+        self._is_listed = self._rules_are_sent = False
+        self.explanation = None
+        self._offer_filters()
+        for view in (self.rule_view, self.class_view, self.condition_view):
+            view.show_table(None)
+        self.prediction_label.clear()
+        self._describe()
+        if self.model is None:
+            self.explanation_box.hide()
+            self.commit.now()
+        else:
+            self.compute(partial(inspect_model, self.model, self.data, self.listing), self._show)
+
+    def _offer_filters(self) -> None:
+        model = self.model
+        classes = model.ruleset_classes if model else ()
+        features = model.domain.attributes if model else ()
+        self.classes.offer(
+            {None: "All classes"} | {name: name for name in classes},
+            class_icons(model.domain.class_var) if model else None,
+        )
+        self.features.offer(
+            {None: "All features"} | {variable.name: variable.name for variable in features},
+            {variable.name: gui.attributeIconDict[variable] for variable in features},
+        )
+
+    def _show(self, result: tuple[Listing, Explanation | None]) -> None:
+        self.listing, self.explanation = result
+        self._is_listed = True
+        if self.selection_checksum != self.listing.checksum:
+            self.selection, self.selection_checksum = [], self.listing.checksum
+        self.explanation_box.setVisible(self.explanation is not None)
+        if self.explanation is not None:
+            self.prediction_label.setText(_verdict(self.explanation))
+            self.class_view.show_table(self.explanation.classes)
+        self._filter()
+        self.commit.now()
+
+    def _filter(self) -> None:
+        assert self.listing is not None
+        class_name = self.classes.value
+        rows = find_rules(self.listing.model, class_name, self.features.value)
+        if self.explanation is not None:
+            rows = rows[np.isin(rows, self.explanation.rules.get_column("Index"))]
+            conditions = self.explanation.conditions
+            class_var = conditions.domain["Class"]
+            of_class = conditions.get_column(class_var) == class_var.values.index(
+                class_name or self.explanation.prediction
+            )
+            self.condition_view.show_table(conditions, np.flatnonzero(of_class))
+        self.rule_view.show_table(self.listing.rules, rows, self.selection)
+        self._rules_are_sent = False
+        self._describe()
+
+    def _describe(self) -> None:
+        if self.model is None:
+            self.info_label.setText("No model on input.")
+            return
+        lines = [f"Rules in the model: {self.model.n_rules:,}"]
+        if self.explanation is not None:
+            lines.append(f"Covering the row: {len(self.explanation.rules):,}")
+        lines.append(f"Listed: {len(self.rule_view.shown):,}")
+        lines.append(f"Selected: {len(self.rule_view.selected):,}")
+        self.info_label.setText("\n".join(lines))
+
+    def _on_filter_changed(self) -> None:
+        if self._is_listed:
+            self._filter()
+            self.commit.deferred()
+
+    def _on_sorted(self, column: int, order: Qt.SortOrder) -> None:
+        self.sorting = column, order == Qt.DescendingOrder
+
+    def _on_picked(self) -> None:
+        self.selection = self.rule_view.selected.tolist()
+        self._describe()
+        self.commit.deferred()
+
+    @gui.deferred
+    def commit(self) -> None:
+        if self.model is None:
+            self.Outputs.rules.send(None)
+            self.Outputs.covered_data.send(None)
+        if self.listing is None or not self._is_listed:
+            return
+        if not self._rules_are_sent:
+            self.Outputs.rules.send(self.listing.rules[np.sort(self.rule_view.shown)])
+            self._rules_are_sent = True
+        if self.data is None or not len(self.rule_view.selected):
+            self.cancel()
+            self.Outputs.covered_data.send(None)
+            return
+        arguments = self.listing.model, self.data, self.rule_view.selected, bool(self.require_all)
+        self.compute(lambda _: covered_data(*arguments), self._send_covered)
+
+    def _send_covered(self, rows: Table) -> None:
+        self.Outputs.covered_data.send(rows if len(rows) else None)
+
+    def send_report(self) -> None:
+        if self.model is None:
+            return
+        self.report_items(
+            (
+                ("Model", as_html(self.model.name)),
+                ("Rules", f"{self.model.n_rules:,}"),
+                ("Class", self.classes.value and as_html(self.classes.value)),
+                ("Feature", self.features.value and as_html(self.features.value)),
+                ("Selected rules", len(self.rule_view.selected) or None),
+            )
+        )
+        if self.explanation is not None:
+            self.report_paragraph("Prediction", _verdict(self.explanation))
+            self.report_table("", self.class_view.as_html_rows(), header_rows=1)
+            self.report_table("Conditions", self.condition_view.as_html_rows(10), header_rows=1)
+        rows = self.rule_view.as_html_rows()
+        title = f"Rules ({len(rows) - 1} of {len(self.rule_view.shown):,} listed)"
+        self.report_table(title, rows, header_rows=1)
+
+
+def _verdict(explanation: Explanation) -> str:
+    return (
+        f"The model predicts <b>{as_html(explanation.prediction)}</b> for this row, "
+        f"with probability {explanation.probability:.3f}."
+    )

@@ -1,0 +1,108 @@
+"""What the Coverage and Rules widgets share: their inputs, and what can be wrong with them."""
+
+from Orange.base import Model
+from Orange.data import Table
+from Orange.data.table import DomainTransformationError
+from Orange.widgets.settings import Setting
+from Orange.widgets.utils import getmembers
+from Orange.widgets.utils.sql import check_sql_input
+from Orange.widgets.widget import Input, Msg, Output, OWWidget
+
+from orangecontrib.discern.classification import StochasticDiscriminationModel
+from orangecontrib.discern.widgets.common import DiscernMixin
+from orangecontrib.discern.widgets.tasks import COMPILING, TaskMixin
+
+NAMES_IN_A_MESSAGE = 5
+
+
+class ModelViewer(DiscernMixin, OWWidget, TaskMixin, openclass=True):  # type: ignore[call-arg]
+    """A subclass implements `show_inputs`, for a `model` and `data` that are usable or None."""
+
+    class Inputs:
+        model = Input("Model", Model)
+        data = Input("Data", Table)
+
+    class Error(OWWidget.Error):
+        other_model = Msg("This widget shows only models from Stochastic Discrimination.")
+        unrelated_data = Msg("The data has none of the model's features, such as {}.")
+        failed = Msg("{}")
+
+    class Warning(OWWidget.Warning):
+        no_rules = Msg("The model has no rules; it predicts the class shares.")
+        no_rows = Msg("The data has no rows.")
+        absent_features = Msg(
+            "The data lacks some of the model's features; they count as missing: {}."
+        )
+
+    class Information(OWWidget.Information):
+        compiling = Msg(COMPILING)
+
+    auto_send = Setting(True)
+
+    def __init__(self) -> None:
+        OWWidget.__init__(self)
+        TaskMixin.__init__(self)
+        self._given_model: Model | None = None
+        self._given_data: Table | None = None
+        self.model: StochasticDiscriminationModel | None = None
+        self.data: Table | None = None
+        self.statusMessageChanged.connect(self._on_status_changed)
+
+    @Inputs.model
+    def set_model(self, model: Model | None) -> None:
+        self._given_model = model
+
+    @Inputs.data
+    @check_sql_input
+    def set_data(self, data: Table | None) -> None:
+        self._given_data = data
+
+    def handleNewSignals(self) -> None:
+        self.cancel()
+        self.clear_messages()
+        self.model = self._usable_model(self._given_model)
+        self.data = self._usable_data(self._given_data)
+        self.show_inputs()
+
+    def show_inputs(self) -> None:
+        raise NotImplementedError
+
+    def _usable_model(self, model: Model | None) -> StochasticDiscriminationModel | None:
+        if not isinstance(model, StochasticDiscriminationModel):
+            self.Error.other_model(shown=model is not None)
+            return None
+        try:
+            has_rules = model.n_rules > 0
+        except ValueError as error:
+            self.Error.failed(error)
+            return None
+        self.Warning.no_rules(shown=not has_rules)
+        return model if has_rules else None
+
+    def _usable_data(self, data: Table | None) -> Table | None:
+        if data is None or self.model is None:
+            return None
+        absent = [f"'{variable.name}'" for variable in self.model.absent_features(data.domain)]
+        if len(absent) == len(self.model.domain.attributes):
+            self.Error.unrelated_data(absent[0])
+            return None
+        if absent:
+            more = len(absent) - NAMES_IN_A_MESSAGE
+            names = ", ".join(absent[:NAMES_IN_A_MESSAGE])
+            self.Warning.absent_features(f"{names} and {more} more" if more > 0 else names)
+        self.Warning.no_rows(shown=not len(data))
+        return data if len(data) else None
+
+    def on_exception(self, ex: Exception) -> None:
+        for _, output in getmembers(self.Outputs, Output):
+            output.send(None)
+        if not isinstance(ex, ValueError | MemoryError | DomainTransformationError):
+            raise ex
+        self.Error.failed("Out of memory." if isinstance(ex, MemoryError) else ex)
+
+    def _on_status_changed(self, status: str) -> None:
+        self.Information.compiling(shown=status == COMPILING)
+
+    def onDeleteWidget(self) -> None:
+        self.shutdown()
+        super().onDeleteWidget()
