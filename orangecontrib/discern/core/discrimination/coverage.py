@@ -92,7 +92,7 @@ class Counter:
         start = 0
         for segment in segments:
             slots, grades = self._scheme.place(segment)
-            groups[start : start + len(segment.lengths)] = slots * n_grades + grades
+            groups[start : start + len(segment.lengths)] = np.int64(n_grades) * slots + grades
             start += len(segment.lengths)
         # Among rules of one length, the processor foresees where each ends.
         keys = groups * 16 + np.minimum(lengths, 15)
