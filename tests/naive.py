@@ -1,1 +1,89 @@
 """Slow, obvious versions of the algorithms, against which the fast ones are checked."""
+
+import numpy as np
+from scipy.stats import rankdata
+
+TIE = 1e-10
+
+
+def differences(X, n_values):
+    """A function from a row's index to its differences from all rows, by feature."""
+    X = np.array(X, float)
+    usable = np.array([len(set(column[~np.isnan(column)])) > 1 for column in X.T])
+    for j in np.flatnonzero(usable):
+        if not n_values[j]:
+            X[:, j] = (X[:, j] - np.nanmin(X[:, j])) / (np.nanmax(X[:, j]) - np.nanmin(X[:, j]))
+    categorical = np.array(n_values) > 0
+
+    def from_row(i):
+        missing = np.isnan(X) | np.isnan(X[i])
+        known = np.where(np.isnan(X), X[i], X)
+        gap = np.where(np.isnan(known), 1, np.maximum(known, 1 - known))
+        numbers = np.where(missing, gap, np.abs(X - X[i]))
+        categories = np.where(missing, 1 - 1 / np.maximum(n_values, 1), X != X[i])
+        return np.where(usable, np.where(categorical, categories, numbers), 0)
+
+    return from_row
+
+
+def influences(distances, k, sigma):
+    """The influence of each candidate. Tied ones share that of the ranks that they occupy."""
+    k = min(k, len(distances))
+    by_rank = np.zeros(len(distances))
+    by_rank[:k] = 1 if sigma is None else np.exp(-((np.arange(k) / sigma) ** 2))
+    result = np.zeros(len(distances))
+    if k == 0:
+        return result
+    kth = np.sort(distances)[k - 1]
+    distances = np.where(np.abs(distances - kth) <= TIE, kth, distances)
+    rank = 0
+    left = np.ones(len(distances), bool)
+    while rank < k:
+        tied = left & (distances <= distances[left].min() + TIE)
+        result[tied] = by_rank[rank : rank + tied.sum()].mean()
+        rank += tied.sum()
+        left &= ~tied
+    return result / result.sum()
+
+
+def relief(
+    X, y, n_values=None, *, numeric, k=10, sigma=None, weights=None, queries=None, ranks=False
+):
+    """ReliefF or, for a `numeric` target, RReliefF. Every row has a target and a weight."""
+    X, y = np.array(X, float), np.array(y, float)
+    n_values = np.zeros(X.shape[1], int) if n_values is None else n_values
+    weights = np.ones(len(y)) if weights is None else weights
+    queries = np.arange(len(y)) if queries is None else queries
+    if ranks:
+        X = np.where(n_values, X, rankdata(X, axis=0, nan_policy="omit"))
+        y = rankdata(y) if numeric else y
+    from_row = differences(X, n_values)
+    share = {c: weights[y == c].sum() / weights.sum() for c in set(y)}
+
+    scores, n_a, n_ca = np.zeros((3, X.shape[1]))
+    n_c = 0.0
+    for i in queries:
+        a = from_row(i)
+        distances = a.sum(axis=1)
+        others = np.arange(len(y)) != i
+        radius = distances[others].mean() - distances[others].std() / 2
+        for c in [None] if numeric else share:
+            rows = others if numeric else others & (y == c)
+            if k == "adaptive":
+                near = distances[rows] < radius - TIE
+                d = weights[i] * near / max(near.sum(), 1)
+            else:
+                d = weights[i] * influences(distances[rows], k, sigma)
+            if numeric:
+                t = np.abs(y[rows] - y[i]) / (y.max() - y.min())
+                n_c += d @ t
+                n_a += d @ a[rows]
+                n_ca += (d * t) @ a[rows]
+            else:
+                scores += (-1 if c == y[i] else share[c] / (1 - share[y[i]])) * (d @ a[rows])
+
+    m = weights[queries].sum()
+    if not numeric:
+        return scores / m
+    unlike = n_ca / n_c if n_c else 0
+    return unlike - ((n_a - n_ca) / (m - n_c) if m - n_c > 1e-12 * m else 0)

@@ -11,6 +11,9 @@ _HOMES = {
     "RReliefF": "relief.estimators",
     "TuRF": "relief.turf",
     "cross_validated_ranking": "relief.stability",
+    "noise_test": "relief.selector",
+    "select_features": "relief.selection",
+    "SIGNIFICANCE": "relief.selection",
     "StochasticDiscriminationClassifier": "discrimination.classifier",
     "on_compilation": "compilation",
 }

@@ -10,13 +10,23 @@ from numba.core import event
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def kernel(function: Callable[..., Any]) -> Any:
+def kernel(function: Callable[..., Any], **options: Any) -> Any:
     """Compile a function that Python calls: without the GIL, and cached on disk."""
-    compiled = numba.njit(**_OPTIONS)(function)
+    compiled = numba.njit(**_OPTIONS, **options)(function)
     # With no writable folder numba refuses to cache; each process then compiles for itself.
     with suppress(RuntimeError):
         compiled.enable_caching()
     return compiled
+
+
+def lean_kernel(function: Callable[..., Any]) -> Any:
+    """A kernel that allocates nothing, nor do its steps. Without reference counts it is faster."""
+    return kernel(function, _nrt=False)
+
+
+def inline(function: Callable[..., Any]) -> Any:
+    """Mark a formula of a line or two, to be compiled as part of each kernel that uses it."""
+    return numba.njit(inline="always")(function)
 
 
 def step(function: Callable[..., Any]) -> Any:

@@ -44,7 +44,7 @@ def training_data(
     target = column_or_1d(y, warn=True)
     if len(target) != len(cells):
         raise ValueError(f"There are {len(cells)} rows but {len(target)} targets.")
-    weights = _row_weights(sample_weight, len(cells))
+    weights = row_weights(sample_weight, len(cells))
 
     labelled = ~pd.isna(target)
     if numeric_target:
@@ -91,7 +91,7 @@ def prediction_values(estimator: Any, X: Any, categories: Categories) -> np.ndar
     return read_only(np.where(infinite, np.nan, values) if infinite.any() else values)
 
 
-def _row_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
+def row_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
     if sample_weight is None:
         return np.ones(n_rows)
     weights = np.array(sample_weight, dtype=np.float64)

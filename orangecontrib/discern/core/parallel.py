@@ -1,9 +1,32 @@
 """Independent tasks on joblib: threads by default, a cluster if one is configured."""
 
+import sys
 from collections.abc import Callable, Sequence
+from dataclasses import is_dataclass
 from typing import Any
 
+import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
+
+_ATTEMPTS = 4
+
+
+class Shared:
+    """A base for the dataclass that all tasks take as an argument.
+
+    joblib sends an argument to a cluster just once if it is large, so this tells its true size.
+    """
+
+    def __sizeof__(self) -> int:
+        return _size(self)
+
+
+def _size(item: Any) -> int:
+    if isinstance(item, np.ndarray):
+        return item.nbytes
+    if is_dataclass(item):
+        item = tuple(vars(item).values())
+    return sum(map(_size, item)) if isinstance(item, tuple | list) else sys.getsizeof(item)
 
 
 def run_tasks(
@@ -21,10 +44,14 @@ def run_tasks(
             collect(index, function(*arguments))
         return
 
-    parallel = Parallel(n_jobs, prefer="threads", return_as="generator", batch_size=1)
-    results = parallel(delayed(function)(*arguments) for arguments in tasks)
-    for index, result in enumerate(results):
-        try:
-            collect(index, result)
-        except BaseException as error:
-            results.throw(error)  # joblib drops the waiting tasks and raises it again
+    done = 0
+    for _ in range(_ATTEMPTS):
+        parallel = Parallel(n_jobs, prefer="threads", return_as="generator", batch_size=1)
+        results = parallel(delayed(function)(*arguments) for arguments in tasks[done:])
+        for result in results:
+            try:
+                collect(done, result)
+            except BaseException as error:
+                results.throw(error)  # joblib drops the waiting tasks and raises it again
+            done += 1
+        return

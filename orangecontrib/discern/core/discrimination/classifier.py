@@ -33,7 +33,7 @@ from orangecontrib.discern.core.discrimination.state import (
     model_from_state,
     model_to_state,
 )
-from orangecontrib.discern.core.inputs import _row_weights, prediction_values, training_data
+from orangecontrib.discern.core.inputs import prediction_values, row_weights, training_data
 from orangecontrib.discern.core.progress import Callback, stage
 
 _ABOUT_THE_DATA = (
@@ -202,7 +202,7 @@ class StochasticDiscriminationClassifier(ClassifierMixin, BaseEstimator):
         labels = pd.Series(np.nan, range(len(codes))) if y is None else pd.Series(column_or_1d(y))
         if len(labels) != len(codes):
             raise ValueError(f"There are {len(codes)} rows but {len(labels)} targets.")
-        weights = _row_weights(sample_weight, len(codes))
+        weights = row_weights(sample_weight, len(codes))
         own_class = self.ruleset_classes_[ruleset]
         rules = self._model.rules.of_class(own_class)
         if steps is None:

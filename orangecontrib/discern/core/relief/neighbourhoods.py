@@ -1,0 +1,230 @@
+"""Who counts as a neighbour: the k nearest rows, or all rows within an adaptive radius.
+
+Each kind fills a graph for as many of the query rows as fit, class by class: the rows of class c
+are `bounds[c]` to `bounds[c + 1]`.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from orangecontrib.discern.core.compilation import lean_kernel, step
+from orangecontrib.discern.core.relief.graph import Graph
+from orangecontrib.discern.core.relief.lanes import (
+    convert,
+    full_like,
+    get,
+    load8,
+    put,
+    total,
+)
+from orangecontrib.discern.core.relief.nearest import (
+    FAR,
+    Scratch,
+    distance,
+    gather_candidates,
+    kth_smallest,
+    new_scratch,
+    share_influence,
+)
+from orangecontrib.discern.core.relief.screen import Screen, float_screen, integer_screen
+from orangecontrib.discern.core.relief.space import TIE, Space
+from orangecontrib.discern.core.relief.sweep import Sweep, sweep_codes, sweep_numbers
+
+_PATIENCE = 16  # query rows in succession that defeat a screen before a block gives it up
+
+
+@dataclass(frozen=True)
+class Nearest:
+    """The k nearest rows, with equal influence or, given `sigma`, less with each rank."""
+
+    k: int
+    sigma: float | None = None
+
+    def screen(self, space: Space, retry: bool) -> Screen:
+        """The screen for all query rows or, on `retry`, for those that defeated it."""
+        return float_screen(space, np.float32) if retry else integer_screen(space)
+
+    def fill(
+        self,
+        space: Space,
+        screen: Screen,
+        sweep: Sweep,
+        bounds: np.ndarray,
+        graph: Graph,
+        defeated: np.ndarray,
+    ) -> int:
+        """Return the number of query rows done. Those marked as `defeated` get no edges."""
+        k = min(self.k, len(space))
+        ranks = np.arange(k)
+        influence = np.ones(k) if self.sigma is None else np.exp(-((ranks / self.sigma) ** 2))
+        cumulative = np.concatenate([[0], np.cumsum(influence)])
+        # Past this many exact distances, a second pass in floats is the cheaper way.
+        retriable = screen.tiles.dtype == np.uint16 and screen.slack[0] >= 0
+        affordable = 64 + len(space) // 32 if retriable else len(space)
+        return _fill_nearest(
+            *(screen, _planes(screen), sweep, sweep.keys.view(np.int32)),
+            *(space.numbers, space.codes, bounds, cumulative, self.sigma is not None, affordable),
+            *(new_scratch(len(space), k), graph, defeated),
+        )
+
+
+@dataclass(frozen=True)
+class Adaptive:
+    """MultiSURF: the rows closer than the mean distance less half its deviation."""
+
+    def screen(self, space: Space, retry: bool) -> Screen:
+        """The radius depends on every distance, so only exact keys will do."""
+        screen = integer_screen(space)
+        return screen if screen.slack[0] < 0 else float_screen(space, np.float64)
+
+    def fill(
+        self,
+        space: Space,
+        screen: Screen,
+        sweep: Sweep,
+        bounds: np.ndarray,
+        graph: Graph,
+        defeated: np.ndarray,
+    ) -> int:
+        """Return the number of query rows done."""
+        return _fill_adaptive(screen, _planes(screen), sweep, bounds, graph)
+
+
+def _planes(screen: Screen) -> np.ndarray | None:
+    """None for a table without categories, so that numba does not compile their pass."""
+    return screen.planes if screen.planes.shape[1] else None
+
+
+@lean_kernel
+def _fill_nearest(
+    screen: Screen,
+    planes: Any,
+    sweep: Sweep,
+    keys: np.ndarray,
+    numbers: np.ndarray,
+    codes: np.ndarray,
+    bounds: np.ndarray,
+    cumulative: np.ndarray,
+    ranked: bool,
+    affordable: int,
+    scratch: Scratch,
+    graph: Graph,
+    defeated: np.ndarray,
+) -> int:
+    edge = done = streak = np.int64(0)
+    while done < len(graph.queries) and edge + len(keys) * len(numbers) <= len(graph.neighbours):
+        queries = graph.queries[done : done + len(keys)]
+        if streak < _PATIENCE:
+            sweep_numbers(screen, queries, sweep)
+            if planes is not None:
+                sweep_codes(screen, queries, sweep)
+        for index in range(len(queries)):
+            query, after = queries[index], -1
+            if streak < _PATIENCE:
+                put(keys, index * keys.shape[1] + query, FAR)
+                after = _join_nearest(
+                    keys, index * keys.shape[1], query, screen.slack[query], numbers, codes,
+                    bounds, cumulative, ranked, affordable, scratch, graph, edge,
+                )  # fmt: skip
+            defeated[done] = after < 0
+            streak = streak + 1 if after < 0 else 0
+            edge = max(edge, after)
+            done += 1
+            graph.starts[done] = edge
+    return done
+
+
+@step
+def _join_nearest(
+    keys: np.ndarray,
+    origin: int,
+    query: int,
+    slack: int,
+    numbers: np.ndarray,
+    codes: np.ndarray,
+    bounds: np.ndarray,
+    cumulative: np.ndarray,
+    ranked: bool,
+    affordable: int,
+    scratch: Scratch,
+    graph: Graph,
+    edge: int,
+) -> int:
+    """Write one query row's edges and return the next free one, or −1 if it defeats the screen.
+
+    A row whose key is more than the slack below the k-th is a neighbour, and one more than the
+    slack above it is not. Only those between need exact distances, unless ranks matter.
+    """
+    exact, slack = slack < 0, max(slack, 0)
+    for label in range(len(bounds) - 1):
+        first, end = bounds[label], bounds[label + 1]
+        k = min(len(cumulative) - 1, end - first - (first <= query < end))
+        if k == 0:
+            continue
+        count = gather_candidates(keys, origin, first, end, k, slack, scratch)
+        kth = kth_smallest(scratch.keys, count, k)
+        certain = -FAR if ranked else kth - slack
+        n_nearer = n_open = np.int64(0)
+        equal_share = 1 / k
+        for index in range(count):
+            key, row = get(scratch.keys, index), get(scratch.rows, index)
+            put(graph.neighbours, edge + n_nearer, row)
+            put(graph.influences, edge + n_nearer, equal_share)
+            put(scratch.rows, n_open, row)
+            put(scratch.distances, n_open, key)
+            n_nearer += key < certain
+            n_open += (key >= certain) & (key <= kth + slack)
+        if not exact and (ranked or n_nearer + n_open > k):
+            affordable -= n_nearer + n_open - k
+            if affordable < 0:
+                return -1
+            for index in range(n_open):
+                row = np.int64(get(scratch.rows, index))
+                put(scratch.distances, index, distance(numbers, codes, query, row))
+        edge = share_influence(
+            scratch.distances, scratch.rows, n_open, n_nearer, k, cumulative,
+            graph.neighbours, graph.influences, edge + n_nearer,
+        )  # fmt: skip
+    return edge
+
+
+@lean_kernel
+def _fill_adaptive(
+    screen: Screen, planes: Any, sweep: Sweep, bounds: np.ndarray, graph: Graph
+) -> int:
+    keys, n_rows = sweep.keys, bounds[-1]
+    edge = done = 0
+    while done < len(graph.queries) and edge + len(keys) * n_rows <= len(graph.neighbours):
+        queries = graph.queries[done : done + len(keys)]
+        sweep_numbers(screen, queries, sweep)
+        if planes is not None:
+            sweep_codes(screen, queries, sweep)
+        for index in range(len(queries)):
+            query, origin = queries[index], index * keys.shape[1]
+            # Measuring from one of the keys avoids cancellation in the variance, and lets
+            # the row itself and the padding count as 0.
+            zero = keys[index, 1 if query == 0 else 0]
+            keys[index, query] = zero
+            for at in range(n_rows, n_rows + 8):
+                keys[index, at] = zero
+            sums = squares = full_like(load8(graph.influences, 0), 0)
+            for at in range(origin, origin + n_rows, 8):
+                shift = convert(load8(keys, at) - zero, graph.influences)
+                sums += shift
+                squares += shift * shift
+            mean = total(sums) / (n_rows - 1)
+            deviation = np.sqrt(max(total(squares) / (n_rows - 1) - mean * mean, 0.0))
+            radius = zero + mean - deviation / 2 - TIE * screen.unit
+            keys[index, query] = FAR
+            for label in range(len(bounds) - 1):
+                first = edge
+                for row in range(bounds[label], bounds[label + 1]):
+                    put(graph.neighbours, edge, row)
+                    edge += get(keys, origin + row) < radius
+                for at in range(first, edge):
+                    put(graph.influences, at, 1 / (edge - first))
+            done += 1
+            graph.starts[done] = edge
+    return done

@@ -1,0 +1,90 @@
+"""The scores of ReliefF and RReliefF, as sums over the neighbour graph."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from orangecontrib.discern.core.compilation import lean_kernel
+from orangecontrib.discern.core.relief.graph import Graph, sum_differences
+from orangecontrib.discern.core.relief.lanes import get, put
+from orangecontrib.discern.core.relief.space import Space
+
+
+@dataclass(frozen=True)
+class ClassSums:
+    """ReliefF: differences to misses count for a feature, and those to hits against it."""
+
+    labels: np.ndarray
+    shares: np.ndarray
+    weights: np.ndarray  # of each row as a query row
+
+    def __call__(self, space: Space, graph: Graph) -> np.ndarray:
+        """The sum for each feature, then the weight of the query rows."""
+        # 1 − P(c), summed directly, as the subtraction would lose a tiny remainder.
+        below = np.concatenate([[0], np.cumsum(self.shares[:-1])])
+        above = np.concatenate([np.cumsum(self.shares[:0:-1])[::-1], [0]])
+        _weigh_by_class(graph, self.labels, self.shares, below + above, self.weights)
+        sums = sum_differences(space, graph, graph.influences)
+        return np.append(sums, self.weights[graph.queries].sum())
+
+    @staticmethod
+    def scores(sums: np.ndarray) -> np.ndarray:
+        """The scores from the total over all pieces of the graph."""
+        return sums[:-1] / sums[-1]
+
+
+@dataclass(frozen=True)
+class RegressionSums:
+    """RReliefF: a feature's difference where the target differs, less that where it does not."""
+
+    target: np.ndarray  # scaled to 0 … 1
+    weights: np.ndarray
+
+    def __call__(self, space: Space, graph: Graph) -> np.ndarray:
+        """Two rows, for a differing and a like target: each feature's sum, then their weight."""
+        unlike = np.empty_like(graph.influences)
+        _weigh_by_target(graph, self.target, self.weights, unlike)
+        like = graph.influences
+        alone = graph.queries[graph.starts[1:] == graph.starts[:-1]]
+        return np.array(
+            [
+                np.append(sum_differences(space, graph, unlike), unlike.sum()),
+                np.append(
+                    sum_differences(space, graph, like), like.sum() + self.weights[alone].sum()
+                ),
+            ]
+        )
+
+    @staticmethod
+    def scores(sums: np.ndarray) -> np.ndarray:
+        """The scores from the total over all pieces of the graph."""
+        unlike, like = (row[:-1] / row[-1] if row[-1] else np.zeros(len(row) - 1) for row in sums)
+        return unlike - like
+
+
+@lean_kernel
+def _weigh_by_class(
+    graph: Graph, labels: np.ndarray, shares: np.ndarray, rests: np.ndarray, weights: np.ndarray
+) -> None:
+    """Turn the graph's influences into each edge's factor in the score."""
+    for index in range(len(graph.queries)):
+        weight, own = weights[graph.queries[index]], labels[graph.queries[index]]
+        per_share = weight / rests[own]
+        for edge in range(graph.starts[index], graph.starts[index + 1]):
+            label = get(labels, np.int64(get(graph.neighbours, edge)))
+            factor = -weight if label == own else per_share * get(shares, label)
+            put(graph.influences, edge, factor * get(graph.influences, edge))
+
+
+@lean_kernel
+def _weigh_by_target(
+    graph: Graph, target: np.ndarray, weights: np.ndarray, unlike: np.ndarray
+) -> None:
+    """Split each influence by the target's difference t: t goes to `unlike` and 1 − t stays."""
+    for index in range(len(graph.queries)):
+        weight, own = weights[graph.queries[index]], target[graph.queries[index]]
+        for edge in range(graph.starts[index], graph.starts[index + 1]):
+            difference = abs(own - get(target, np.int64(get(graph.neighbours, edge))))
+            influence = weight * get(graph.influences, edge)
+            put(unlike, edge, influence * difference)
+            put(graph.influences, edge, influence * (1 - difference))

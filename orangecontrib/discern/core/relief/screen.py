@@ -1,0 +1,193 @@
+"""The table in few bits, for a first pass over all pairs that only rules candidates out.
+
+The pass gives each pair a key, about `levels` times half its distance. A screen's `slack` is the
+proven bound on what that can get wrong: of two candidates whose keys differ by more, the one
+with the smaller key is nearer to the query row by more than a tie.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from orangecontrib.discern.core.compilation import lean_kernel
+from orangecontrib.discern.core.relief.lanes import (
+    aligned,
+    bits,
+    convert,
+    full_like,
+    greater,
+    lesser,
+    load8,
+    magnitude,
+    round_up,
+    store,
+    tile_width,
+    total,
+)
+from orangecontrib.discern.core.relief.space import TIE, Space
+
+# Multiples of this put halves, thirds, quarters, fifths and tenths on the grid with no error.
+_GRID = 240
+_FLOAT32_ROUNDING = 2.0**-24
+
+
+class Screen(NamedTuple):
+    """Tiles are laid out as [tile][column][row], so that one vector holds neighbouring rows."""
+
+    tiles: np.ndarray  # numbers, as uint16, float32 or float64
+    run: int  # columns that are summed in the tiles' own type
+    planes: np.ndarray  # codes, as uint8: a byte holds one bit of each of 8 features
+    plane_starts: np.ndarray  # where the planes of each 8 features start
+    masked: bool  # whether the last of those planes marks the known cells
+    unit: Any  # the key of one differing category
+    candidate_offsets: np.ndarray  # each row's own part of a key, in the keys' type
+    query_offsets: np.ndarray
+    slack: np.ndarray  # per query row, for keys read as int32; −1 if the keys are exact
+
+
+def integer_screen(space: Space) -> Screen:
+    """The fast screen: numbers rounded to 16 bits.
+
+    With q = round(levels · z), half a distance is Σ max(qᵢ − qⱼ, 0) − Σqᵢ/2 + Σqⱼ/2. Each row's
+    rounding errors sum to e, so a key is off by at most (eᵢ + eⱼ)/2 and two by eᵢ + max e.
+    """
+    n_rows, width = space.numbers.shape
+    run = 32 if width <= 1024 else 16
+    levels = _levels(space, run)
+    cells = aligned((round_up(n_rows, 32), width), np.uint16)
+    cells[n_rows:] = 0
+    sums, blanks, errors = np.empty((3, n_rows))
+    _quantise(space.numbers, float(levels), cells, sums, blanks, errors)
+    offsets = np.rint((sums + levels * blanks) / 2)
+    errors += np.abs(2 * offsets - sums - levels * blanks)
+    if errors.max() < levels * TIE / 100:
+        slack = np.full(n_rows, -1)
+    else:
+        slack = (errors + errors.max() + levels * TIE + 0.001).astype(np.int64)
+    # A query row's offset is the same for all candidates, so the order does not need it.
+    return _assemble(space, cells, run, np.int32(levels // 2), offsets, np.zeros(n_rows), slack)
+
+
+def float_screen(space: Space, dtype: Any) -> Screen:
+    """Numbers as floats around each column's median, where outliers cannot crowd them together.
+
+    Half a distance d is Σ max(zᵢ, zⱼ) − Σzᵢ/2 − Σzⱼ/2. In float64 the keys are d/2. In float32
+    they have the row's size Sᵢ = Σ|zᵢ| added. No term or partial sum then exceeds
+    2.5 Sᵢ + 1.5 Sⱼ + d ≤ 5 · key, as Sⱼ ≤ Sᵢ + d, so the error is a fixed share of the key.
+    Positive floats read as integers keep their order, and that share is a fixed number of steps.
+    """
+    n_rows, width = space.numbers.shape
+    run = 32
+    blanks = -np.minimum(space.numbers, 0).sum(axis=1)
+    centred = np.abs(space.numbers)
+    centred -= np.median(centred[:: max(1, n_rows // 64)], axis=0)
+    offsets = (blanks - centred.sum(axis=1)) / 2
+    cells = np.zeros((round_up(n_rows, 32), width), dtype)
+    cells[:n_rows] = centred
+    if dtype == np.float64:
+        return _assemble(space, cells, run, dtype(0.5), offsets, offsets, np.full(n_rows, -1))
+
+    sizes = np.abs(centred, out=centred).sum(axis=1) + 1000 * TIE
+    roundings = min(run, width) + width / run + space.codes.shape[1] / 128 + 6
+    share = 2 * 5 * roundings * _FLOAT32_ROUNDING + TIE / sizes
+    slack = np.ceil(1.01 * share / _FLOAT32_ROUNDING).astype(np.int64)
+    return _assemble(space, cells, run, dtype(0.5), offsets, offsets + sizes, slack)
+
+
+def _levels(space: Space, run: int) -> int:
+    """The finest grid on which a run cannot overflow 16 bits, nor a key 31.
+
+    Over a run, Σ max(zᵢ − zⱼ, 0) is at most the furthest that any row reaches above a centre plus
+    the furthest that any reaches below it. That is far less than the run's length.
+    """
+    if space.numbers.shape[1] == 0:
+        return 2
+    centre = np.abs(space.numbers[:: max(1, len(space) // 16)]).mean(axis=0)
+    above, below = np.zeros((2, len(centre) // run + 1))
+    _reach(space.numbers, centre, run, above, below)
+    reach = np.clip((above + below).max(), 1, run)
+    width = space.numbers.shape[1] + space.codes.shape[1]
+    levels = int(min((2**16 - 1 - run) / reach, 2**29 / width))
+    return levels - levels % (_GRID if levels >= _GRID else 2)
+
+
+def _assemble(
+    space: Space,
+    cells: np.ndarray,
+    run: int,
+    unit: Any,
+    candidate_offsets: np.ndarray,
+    query_offsets: np.ndarray,
+    slack: np.ndarray,
+) -> Screen:
+    offsets = np.zeros((2, len(cells)), unit.dtype)
+    offsets[:, : len(space)] = candidate_offsets, query_offsets
+    masked = space.has_missing_codes
+    # The features come with the fewest values first, so the last of each 8 needs most bits.
+    lasts = np.minimum(np.arange(7, space.codes.shape[1], 8), len(space.code_limits) - 1)
+    starts = np.zeros(len(lasts) + 1, np.int64)
+    np.cumsum(np.frexp(space.code_limits[lasts])[1] + masked, out=starts[1:])
+    planes = np.zeros((len(cells), starts[-1]), np.uint8)
+    if len(lasts):
+        _split_bits(space.codes, starts, masked, planes)
+    tiles = _tiled(cells[:, : len(space.number_features)])
+    return Screen(tiles, run, _tiled(planes), starts, masked, unit, offsets[0], offsets[1], slack)
+
+
+def _tiled(cells: np.ndarray) -> np.ndarray:
+    width = tile_width(cells.itemsize)
+    count, columns = len(cells) // width, cells.shape[1]
+    tiles = aligned((count, columns, width), cells.dtype)
+    tiles[...] = cells.reshape(count, width, columns).transpose(0, 2, 1)
+    return tiles
+
+
+@lean_kernel
+def _reach(
+    numbers: np.ndarray, centre: np.ndarray, run: int, above: np.ndarray, below: np.ndarray
+) -> None:
+    width = numbers.shape[1]
+    for row in range(len(numbers)):
+        for index in range((width + run - 1) // run):
+            up = down = full_like(load8(centre, 0), 0)
+            for column in range(index * run, min(index * run + run, width), 8):
+                shift = magnitude(load8(numbers, row * width + column)) - load8(centre, column)
+                up += greater(shift, 0)
+                down -= lesser(shift, 0)
+            above[index] = max(above[index], total(up))
+            below[index] = max(below[index], total(down))
+
+
+@lean_kernel
+def _quantise(
+    numbers: np.ndarray,
+    levels: float,
+    cells: np.ndarray,
+    sums: np.ndarray,
+    blanks: np.ndarray,
+    errors: np.ndarray,
+) -> None:
+    width = numbers.shape[1]
+    zeros = full_like(load8(sums, 0), 0)
+    for row in range(len(numbers)):
+        row_sum = blank = error = zeros
+        for at in range(row * width, row * width + width, 8):
+            number = load8(numbers, at)
+            exact = magnitude(number) * levels
+            cell = convert(exact + 0.5, cells)
+            store(cells, at, cell)
+            row_sum += convert(cell, sums)
+            error += magnitude(convert(cell, sums) - exact)
+            blank -= lesser(number, 0)
+        sums[row], blanks[row], errors[row] = total(row_sum), total(blank), total(error)
+
+
+@lean_kernel
+def _split_bits(codes: np.ndarray, starts: np.ndarray, masked: bool, planes: np.ndarray) -> None:
+    for row in range(len(codes)):
+        for octet in range(len(starts) - 1):
+            code = load8(codes, row * codes.shape[1] + 8 * octet)
+            for plane in range(starts[octet], starts[octet + 1]):
+                planes[row, plane] = bits((code & (1 << (plane - starts[octet]))) != 0)
+            if masked:
+                planes[row, starts[octet + 1] - 1] = bits(code != -1)

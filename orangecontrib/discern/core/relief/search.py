@@ -1,0 +1,106 @@
+"""The one neighbour search, in blocks of query rows.
+
+A block is the unit of threads, cluster tasks, progress and cancelling. Blocks depend on the table
+alone and are collected in order, so results are the same for any number of workers.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from orangecontrib.discern.core.parallel import Shared, run_tasks
+from orangecontrib.discern.core.progress import Callback
+from orangecontrib.discern.core.relief.graph import Graph
+from orangecontrib.discern.core.relief.lanes import round_up
+from orangecontrib.discern.core.relief.neighbourhoods import Adaptive, Nearest
+from orangecontrib.discern.core.relief.screen import Screen
+from orangecontrib.discern.core.relief.space import Space
+from orangecontrib.discern.core.relief.sweep import new_sweep
+
+# A block's work in differences: enough to outweigh its dispatch, little enough to cancel soon.
+_LEAST_WORK, _MOST_WORK = 2e8, 4e9
+_EDGES = 2**18  # held at a time, besides room for one sweep in which all rows tie
+
+Digest = Callable[[Space, Graph], Any]
+
+
+@dataclass(frozen=True)
+class _Job(Shared):
+    space: Space
+    screen: Screen
+    bounds: np.ndarray
+    neighbourhood: Nearest | Adaptive
+    digest: Digest
+
+
+def search(
+    space: Space,
+    bounds: np.ndarray,
+    queries: np.ndarray,
+    neighbourhood: Nearest | Adaptive,
+    digest: Digest,
+    collect: Callable[[Any], object],
+    n_jobs: int | None,
+    callback: Callback,
+) -> None:
+    """Find each query row's neighbours in each class, rows `bounds[c]` to `bounds[c + 1]`.
+
+    Workers `digest` the graph piece by piece, and the caller's thread `collect`s each digest.
+    """
+    n_queries, n_done = len(queries), 0
+    waiting: list[np.ndarray] = []
+
+    def finish(_: int, result: tuple[list[Any], np.ndarray, int]) -> None:
+        nonlocal n_done
+        digests, defeated, count = result
+        for piece in digests:
+            collect(piece)
+        waiting.append(defeated)
+        n_done += count
+        callback(n_done / n_queries)
+
+    while len(queries):
+        screen = neighbourhood.screen(space, retry=bool(waiting))
+        job = _Job(space, screen, bounds, neighbourhood, digest)
+        size = _block_size(job, len(queries))
+        waiting.clear()
+        callback(n_done / n_queries)
+        blocks = [(job, queries[start : start + size]) for start in range(0, len(queries), size)]
+        run_tasks(_search_block, blocks, finish, n_jobs)
+        queries = np.concatenate(waiting)
+
+
+def _block_size(job: _Job, n_queries: int) -> int:
+    width = job.space.numbers.shape[1] + job.space.codes.shape[1]
+    work = len(job.space) * (width + 16) * job.screen.tiles.itemsize / 2
+    if isinstance(job.neighbourhood, Nearest):
+        work += 12 * min(job.neighbourhood.k * len(job.bounds), len(job.space)) * (width + 64)
+    size = min(max(n_queries / 16, _LEAST_WORK / work), _MOST_WORK / work)
+    return round_up(int(size) + 1, 8 if size < 64 else 64)
+
+
+def _search_block(job: _Job, queries: np.ndarray) -> tuple[list[Any], np.ndarray, int]:
+    """The digests, the query rows that defeated the screen, and the number of the others."""
+    sweep = new_sweep(job.screen, len(queries))
+    capacity = min(_EDGES, len(queries) * len(job.space)) + len(sweep.keys) * len(job.space)
+    neighbours, influences = np.empty(capacity + 8, np.int32), np.empty(capacity + 8)
+    defeated = np.zeros(len(queries), bool)
+    digests = []
+    first = 0
+    while first < len(queries):
+        starts = np.zeros(len(queries) - first + 1, np.int64)
+        room = Graph(queries[first:].copy(), starts, neighbours, influences)
+        done = job.neighbourhood.fill(
+            job.space, job.screen, sweep, job.bounds, room, defeated[first:]
+        )
+        kept = np.flatnonzero(~defeated[first : first + done])
+        end = starts[done]
+        graph = Graph(
+            room.queries[kept], np.append(starts[kept], end), neighbours[:end], influences[:end]
+        )
+        if len(kept):
+            digests.append(job.digest(job.space, graph))
+        first += done
+    return digests, queries[defeated], len(queries) - int(defeated.sum())

@@ -1,0 +1,99 @@
+"""What ReliefF, RReliefF and TuRF have in common as scikit-learn selectors."""
+
+from numbers import Integral, Real
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, clone
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from orangecontrib.discern.core.inputs import TrainingData
+from orangecontrib.discern.core.progress import Callback, stage
+from orangecontrib.discern.core.relief.noise import p_values
+from orangecontrib.discern.core.relief.scoring import OnPartial, usable_features
+from orangecontrib.discern.core.relief.selection import select_features
+
+
+class ReliefSelector(SelectorMixin, BaseEstimator):
+    """Fits by ranking the features and, for "auto", testing them against noise."""
+
+    n_features_to_select: Any
+
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        callback: Callback | None = None,
+        on_partial: OnPartial | None = None,
+    ) -> Self:
+        """Score and rank the features.
+
+        Rows without a target or with weight 0 are left out, and infinite values count as missing.
+        `callback` gets the share done and cancels by raising. `on_partial` gets provisional scores.
+        """
+        require_count(self, "n_features_to_select", None, "auto")
+        scorer, data = self._prepare(X, y, sample_weight)
+        tested = self.n_features_to_select == "auto"
+        split = 0.25 if tested else 1.0
+        scores, ranking = self._rank(data, stage(callback, 0, split), on_partial)
+        if tested:
+            self.p_values_ = p_values(scorer, data, stage(callback, split, 1))
+        else:
+            vars(self).pop("p_values_", None)
+        self.feature_importances_, self.ranking_ = scores, ranking
+        self.usable_ = usable_features(data)
+        self.n_left_out_, self.n_infinite_ = data.n_left_out, data.n_infinite
+        stage(callback)(1.0)
+        return self
+
+    def _prepare(self, X: Any, y: Any, sample_weight: Any) -> tuple[Any, TrainingData]:
+        """The estimator whose parameters govern the scoring, and the checked data."""
+        raise NotImplementedError
+
+    def _rank(
+        self, data: TrainingData, callback: Callback, on_partial: OnPartial | None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The scores and the ranking."""
+        raise NotImplementedError
+
+    def _get_support_mask(self) -> np.ndarray:
+        check_is_fitted(self, "ranking_")
+        return select_features(self, self.n_features_to_select, getattr(self, "threshold", None))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.sparse = tags.target_tags.required = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+
+def noise_test(
+    estimator: ReliefSelector,
+    X: Any,
+    y: Any,
+    sample_weight: Any = None,
+    callback: Callback | None = None,
+) -> np.ndarray:
+    """The p-values that `n_features_to_select="auto"` would give, without scoring."""
+    return p_values(*clone(estimator)._prepare(X, y, sample_weight), stage(callback))
+
+
+def require_count(estimator: Any, name: str, *alternatives: str | None) -> None:
+    """Refuse a parameter that is neither a whole number from 1 nor one of the alternatives."""
+    value = getattr(estimator, name)
+    if isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= 1:
+        return
+    if value not in alternatives:
+        others = "".join(f" or {alternative!r}" for alternative in alternatives)
+        raise ValueError(f"{name} must be a whole number from 1{others}, not {value!r}.")
+
+
+def require_number(estimator: Any, name: str, above: float = -np.inf) -> None:
+    """Refuse a parameter that is neither None nor a finite number above a limit."""
+    value = getattr(estimator, name)
+    if value is not None and not (isinstance(value, Real) and above < float(value) < np.inf):
+        limit = f" above {above:g}" if np.isfinite(above) else ""
+        raise ValueError(f"{name} must be a number{limit} or None, not {value!r}.")

@@ -1,0 +1,119 @@
+"""The distance pass: the keys from a few query rows to every row."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from orangecontrib.discern.core.compilation import step
+from orangecontrib.discern.core.relief.lanes import (
+    GROUP,
+    aligned,
+    convert,
+    excess,
+    get,
+    load_block,
+    popcount,
+    put,
+    round_up,
+    same_columns,
+    same_rows,
+    store_block,
+    zero_block,
+)
+from orangecontrib.discern.core.relief.screen import Screen
+
+_STRIP = 256  # columns of a tile that stay in the first-level cache while all queries meet them
+_OCTETS_PER_BYTE = 31  # counts of up to 8 that a byte can add up
+
+
+class Sweep(NamedTuple):
+    """Working memory. Query cells are laid out as [group][column][query], filling whole words."""
+
+    keys: np.ndarray  # (queries, padded rows)
+    cells: np.ndarray
+    planes: np.ndarray
+    offsets: np.ndarray
+
+
+def new_sweep(screen: Screen, n_queries: int) -> Sweep:
+    """Narrow tables take few queries at once, so that their keys stay in the cache."""
+    columns, planes = screen.tiles.shape[1], screen.planes.shape[1]
+    row_bytes = columns * screen.tiles.itemsize + planes
+    size = round_up(min(n_queries, max(8, min(row_bytes // 8, 64))), GROUP)
+    key_type = screen.candidate_offsets.dtype
+    word_type = np.uint32 if key_type == np.int32 else key_type
+    return Sweep(
+        # The spare columns let selection read whole vectors past the last row.
+        aligned((size, len(screen.candidate_offsets) + 48), key_type),
+        np.zeros((size // GROUP, columns, GROUP), word_type),
+        np.zeros((size // GROUP, planes, GROUP), np.uint32),
+        np.zeros(size, key_type),
+    )
+
+
+@step
+def sweep_numbers(screen: Screen, queries: np.ndarray, sweep: Sweep) -> None:
+    """Set `sweep.keys[q]` to the numeric part of the keys of `queries[q]`."""
+    tiles, keys, cells = screen.tiles, sweep.keys, sweep.cells
+    n_tiles, n_columns, width = tiles.shape
+    stride = keys.shape[1]
+    twice = 0x10001 if tiles.itemsize == 2 else 1
+    for index in range(len(queries)):
+        sweep.offsets[index] = screen.query_offsets[queries[index]]
+    for strip in range(0, max(n_columns, 1), _STRIP):
+        strip_end = min(strip + _STRIP, n_columns)
+        for index in range(len(queries)):
+            source = queries[index] // width * n_columns * width + queries[index] % width
+            target = index // GROUP * n_columns * GROUP + index % GROUP
+            for column in range(strip, strip_end):
+                put(cells, target + column * GROUP, get(tiles, source + column * width) * twice)
+        for tile in range(n_tiles):
+            for query in range(0, len(queries), GROUP):
+                at = query * stride + tile * width
+                for first in range(strip, max(strip_end, 1), screen.run):
+                    sums = zero_block(tiles)
+                    for column in range(first, min(first + screen.run, strip_end)):
+                        sums += excess(
+                            same_columns(cells, query * n_columns + column * GROUP, sums),
+                            same_rows(tiles, (tile * n_columns + column) * width, sums),
+                        )
+                    part = convert(sums, keys)
+                    if first == 0:
+                        part += same_rows(screen.candidate_offsets, tile * width, part)
+                        if tiles.itemsize > 2:
+                            part += same_columns(sweep.offsets, query, part)
+                        store_block(keys, at, stride, part)
+                    else:
+                        store_block(keys, at, stride, part + load_block(keys, at, stride, part))
+
+
+@step
+def sweep_codes(screen: Screen, queries: np.ndarray, sweep: Sweep) -> None:
+    """Add the categorical part. Two codes differ where any of their bit planes do."""
+    planes, starts, keys, cells = screen.planes, screen.plane_starts, sweep.keys, sweep.planes
+    n_tiles, n_planes, width = planes.shape
+    n_octets, stride = len(starts) - 1, keys.shape[1]
+    for index in range(len(queries)):
+        source = queries[index] // width * n_planes * width + queries[index] % width
+        target = index // GROUP * n_planes * GROUP + index % GROUP
+        for plane in range(n_planes):
+            put(cells, target + plane * GROUP, get(planes, source + plane * width) * 0x01010101)
+    for tile in range(n_tiles):
+        for query in range(0, len(queries), GROUP):
+            at = query * stride + tile * width
+            own, other = query * n_planes, tile * n_planes * width
+            for first in range(0, n_octets, _OCTETS_PER_BYTE):
+                counts = zero_block(planes)
+                for octet in range(first, min(first + _OCTETS_PER_BYTE, n_octets)):
+                    differing = zero_block(planes)
+                    end = get(starts, octet + 1) - screen.masked
+                    for plane in range(get(starts, octet), end):
+                        differing |= same_columns(cells, own + plane * GROUP, counts) ^ same_rows(
+                            planes, other + plane * width, counts
+                        )
+                    if screen.masked:
+                        differing &= same_columns(cells, own + end * GROUP, counts)
+                        differing &= same_rows(planes, other + end * width, counts)
+                    counts += popcount(differing)
+                part = convert(counts, keys) * screen.unit
+                store_block(keys, at, stride, part + load_block(keys, at, stride, part))
