@@ -1,5 +1,6 @@
 """One pass over a table that sums up each column."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -30,12 +31,23 @@ def summarise(values: np.ndarray) -> ColumnSummary:
     return summary
 
 
-def count_codes(values: np.ndarray) -> np.ndarray:
-    """Per column, the distinct whole numbers modulo 31; -1 if it holds any other number."""
-    seen = np.zeros(values.shape[1], np.uint32)
-    _mark_codes(read_only(values), seen)
-    counts = np.unpackbits(seen.view(np.uint8)).reshape(-1, 32).sum(axis=1, dtype=np.int64)
-    return np.where(seen >> 31, -1, counts)
+class Survey:
+    """What is asked about a matrix's columns, each found at most once."""
+
+    def __init__(self, values: np.ndarray) -> None:
+        self._values = values
+
+    @cached_property
+    def summary(self) -> ColumnSummary:
+        return summarise(self._values)
+
+    @cached_property
+    def n_codes(self) -> np.ndarray:
+        """Per column, the distinct whole numbers modulo 31; -1 if it holds any other number."""
+        seen = np.zeros(self._values.shape[1], np.uint32)
+        _mark_codes(read_only(self._values), seen)
+        counts = np.unpackbits(seen.view(np.uint8)).reshape(-1, 32).sum(axis=1, dtype=np.int64)
+        return np.where(seen >> 31, -1, counts)
 
 
 @kernel

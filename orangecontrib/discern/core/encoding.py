@@ -2,21 +2,21 @@
 
 from collections.abc import Mapping
 from numbers import Integral
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.utils import check_array
 
-from orangecontrib.discern.core.columns import count_codes, summarise
+from orangecontrib.discern.core.columns import Survey
 
 MAX_DENSE_CELLS = 250_000_000
 
 Categories = dict[int, np.ndarray]
 """For each categorical column, its values in the order of their codes."""
 
-Cells = np.ndarray | pd.DataFrame
+Cells: TypeAlias = np.ndarray | pd.DataFrame
 
 
 def as_cells(X: Any, may_hold_text: bool, min_rows: int = 0) -> Cells:
@@ -48,13 +48,13 @@ def densify(X: Any) -> np.ndarray:
     return X.toarray()
 
 
-def learn_categories(cells: Cells, categorical_features: Any) -> Categories:
+def learn_categories(cells: Cells, survey: Survey, categorical_features: Any) -> Categories:
     """The declared values of each categorical column, or else the values seen."""
     declared = _declarations(cells, categorical_features)
     categories: Categories = {}
     undeclared = [column for column, values in declared.items() if values is None]
     if undeclared and isinstance(cells, np.ndarray):
-        categories = _consecutive_numbers(cells, undeclared)
+        categories = _consecutive_numbers(survey, undeclared)
     for column, values in declared.items():
         if column in categories:
             continue
@@ -65,7 +65,9 @@ def learn_categories(cells: Cells, categorical_features: Any) -> Categories:
     return dict(sorted(categories.items()))
 
 
-def encode(cells: Cells, categories: Categories, refuse_unseen: bool = False) -> np.ndarray:
+def encode(
+    cells: Cells, survey: Survey, categories: Categories, refuse_unseen: bool = False
+) -> np.ndarray:
     """The float matrix, with NaN for missing values and, unless refused, unseen categories.
 
     It is `cells` itself when that needs no change; never write to it.
@@ -77,7 +79,7 @@ def encode(cells: Cells, categories: Categories, refuse_unseen: bool = False) ->
                 values[:, column] = _numbers(cells.iloc[:, column])
         pending = list(categories)
     else:
-        values, pending = _shift_to_codes(cells, categories)
+        values, pending = _shift_to_codes(cells, survey, categories)
     for column in pending:
         values[:, column] = _codes(_column(cells, column), categories[column], refuse_unseen)
     return values
@@ -131,20 +133,21 @@ def _position(cells: Cells, key: Any) -> int:
     )
 
 
-def _consecutive_numbers(cells: np.ndarray, columns: list[int]) -> Categories:
+def _consecutive_numbers(survey: Survey, columns: list[int]) -> Categories:
     """The columns that hold a short run of whole numbers: most do, and they need no sorting."""
-    low, high, _ = summarise(cells)
-    counts = count_codes(cells)
-    consecutive = (counts == high - low + 1).tolist()
+    low, high, _ = survey.summary
+    consecutive = (survey.n_codes == high - low + 1).tolist()
     return {j: np.arange(low[j], high[j] + 1) for j in columns if consecutive[j]}
 
 
-def _shift_to_codes(cells: np.ndarray, categories: Categories) -> tuple[np.ndarray, list[int]]:
+def _shift_to_codes(
+    cells: np.ndarray, survey: Survey, categories: Categories
+) -> tuple[np.ndarray, list[int]]:
     """Encode the columns whose code is the value less a constant, and list the others."""
     if not categories:
         return cells, []
-    low, high, _ = summarise(cells)
-    whole = count_codes(cells) >= 0
+    low, high, _ = survey.summary
+    whole = survey.n_codes >= 0
     shifts = np.zeros(cells.shape[1])
     pending = []
     for column, values in categories.items():

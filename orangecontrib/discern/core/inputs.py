@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import column_or_1d, validate_data
 
-from orangecontrib.discern.core.columns import ColumnSummary, read_only, summarise
+from orangecontrib.discern.core.columns import ColumnSummary, Survey, read_only, summarise
 from orangecontrib.discern.core.encoding import Categories, as_cells, encode, learn_categories
 
 
@@ -62,9 +62,10 @@ def training_data(
     if not kept.all():
         cells, target, weights = cells[kept], target[kept], weights[kept]
 
-    categories = learn_categories(cells, categorical)
-    values = encode(cells, categories, refuse_unseen=True)
-    summary = summarise(values)
+    survey = Survey(cells)
+    categories = learn_categories(cells, survey, categorical)
+    values = encode(cells, survey, categories, refuse_unseen=True)
+    summary = survey.summary if values is cells else summarise(values)
     if (summary.low == -np.inf).any() or (summary.high == np.inf).any():
         infinite = np.isinf(values)
         n_infinite += int(infinite.sum())
@@ -86,7 +87,7 @@ def prediction_values(estimator: Any, X: Any, categories: Categories) -> np.ndar
     validate_data(
         estimator, X if hasattr(X, "shape") else cells, reset=False, skip_check_array=True
     )
-    values = encode(cells, categories)
+    values = encode(cells, Survey(cells), categories)
     infinite = np.isinf(values)
     return read_only(np.where(infinite, np.nan, values) if infinite.any() else values)
 

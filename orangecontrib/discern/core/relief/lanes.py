@@ -6,6 +6,7 @@ number on the right. Positions count elements from the start of a C-ordered arra
 shape, and nothing checks them: callers pad their arrays.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -14,23 +15,33 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.registry import cpu_target
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 GROUP = 4
 """Query rows that meet a tile of candidates together. Their sums just fit in the registers."""
+
+PADDING = 128
+"""Rows that the widest block covers."""
 
 _INT32 = ir.IntType(32)
 
 
 def tile_width(item_size: int) -> int:
     """Rows in a tile whose cells have this many bytes."""
-    return min(32, 64 // item_size)
+    return 64 // item_size
+
+
+def _span() -> int:
+    """Tiles that a block covers. Only the code depends on the processor, never the layout."""
+    _, _, features = cpu_target.target_context.codegen().magic_tuple()
+    return 2 if "+avx512bw" in features else 1
 
 
 def aligned(shape: tuple[int, ...], dtype: Any) -> np.ndarray:
-    """An uninitialised array that starts on a cache line."""
-    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
-    raw = np.empty(size + 64, np.uint8)
+    """An uninitialised array that starts on a cache line, with room to read lanes past its end."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    raw = np.empty(size + 64 + 256, np.uint8)
     start = -raw.ctypes.data % 64
     return raw[start : start + size].view(dtype).reshape(shape)
 
@@ -86,7 +97,9 @@ def _repeat(builder: Any, number: Any, count: int) -> Any:
 def _join(builder: Any, parts: list[Any]) -> Any:
     while len(parts) > 1:
         order = range(2 * parts[0].type.count)
-        parts = [_shuffle(builder, *parts[i : i + 2], order) for i in range(0, len(parts), 2)]
+        parts = [
+            _shuffle(builder, a, b, order) for a, b in zip(parts[::2], parts[1::2], strict=True)
+        ]
     return parts[0]
 
 
@@ -162,7 +175,8 @@ def convert(context: Any, builder: Any, signature: Any, lanes: Any, _: Any) -> A
     if lanes.type == result:
         return lanes
     if source.is_float and target.is_float:
-        return builder.fpext(lanes, result)
+        widens = target.dtype.bitwidth > source.dtype.bitwidth
+        return (builder.fpext if widens else builder.fptrunc)(lanes, result)
     # Processors convert between floats and signed 32-bit numbers fastest.
     words = ir.VectorType(_INT32, source.count)
     if source.is_float:
@@ -171,11 +185,11 @@ def convert(context: Any, builder: Any, signature: Any, lanes: Any, _: Any) -> A
     return builder.sitofp(lanes, result) if target.is_float else lanes
 
 
-# A block is GROUP rows of one tile's width, held as one long vector.
+# A block is GROUP rows of one or two tiles' width, held as one long vector.
 
 
-def _block(tiles: Any, *_: Any) -> Lanes:
-    return Lanes(tiles.dtype, GROUP * tile_width(tiles.dtype.bitwidth // 8))
+def _block(tiles: Any) -> Lanes:
+    return Lanes(tiles.dtype, GROUP * _span() * tile_width(tiles.dtype.bitwidth // 8))
 
 
 @_operation(lambda array, at, block: Lanes(array.dtype, block.count))
@@ -183,6 +197,22 @@ def same_rows(context: Any, builder: Any, signature: Any, array: Any, at: Any, _
     """A block, shaped like the given one, whose every row is the stretch at a position."""
     width = signature.return_type.count // GROUP
     return _join(builder, [_read(context, builder, signature.args[0], array, at, width)] * GROUP)
+
+
+@_operation(lambda tiles, at: _block(tiles))
+def tile_rows(context: Any, builder: Any, signature: Any, tiles: Any, at: Any) -> Any:
+    """A block whose every row is a tile's column at a position, continued in the next tile."""
+    kind = signature.args[0]
+    width = tile_width(kind.dtype.bitwidth // 8)
+    n_columns = builder.extract_value(context.make_array(kind)(context, builder, tiles).shape, 1)
+    starts = _row_positions(builder, at, builder.mul(n_columns, n_columns.type(width)))[: _span()]
+    return _join(builder, [_read(context, builder, kind, tiles, s, width) for s in starts] * GROUP)
+
+
+@_operation(lambda block: types.int64)
+def row_length(context: Any, builder: Any, signature: Any, block: Any) -> Any:
+    """The lanes in each row of a block."""
+    return ir.IntType(64)(block.type.count // GROUP)
 
 
 @_operation(lambda array, at, block: block)
@@ -269,7 +299,7 @@ def _choice(symbol: str) -> Callable[..., Any]:
 
 
 def _excess(builder: Any, lanes: Lanes, left: Any, right: Any) -> Any:
-    if lanes.is_float:
+    if lanes.dtype.bitwidth > 16:
         return _choice(">")(builder, lanes, left, right)
     return _call(builder, "usub.sat", lanes, left.type, left, right)
 
@@ -283,7 +313,7 @@ def greater(left: Any, right: Any) -> Any:
 
 
 def excess(left: Any, right: Any) -> Any:
-    """In one instruction: max(left − right, 0) if unsigned; for floats, that plus `right`."""
+    """In one instruction: max(left − right, 0) in 16 bits; in wider types, that plus `right`."""
 
 
 for _name in ("add", "sub", "mul", "and_", "or_", "xor"):

@@ -59,7 +59,13 @@ def _keys_before(keys: np.ndarray, at: int, end: int) -> np.ndarray:
 
 @step
 def kth_smallest(values: np.ndarray, count: int, k: int) -> int:
-    """By bisection. `values[:count]` is padded with FAR to whole vectors, and 1 ≤ k ≤ count."""
+    """`values[:count]` is padded with FAR to whole vectors, and 1 ≤ k ≤ count."""
+    if count <= 32:  # Counting the smaller values for each beats the branches of a bisection.
+        lanes = load32(values, 0)
+        smaller = full_like(lanes, 0)
+        for at in range(count):
+            smaller = where(lanes <= get(values, at), smaller, smaller + 1)
+        return np.int64(most(where(smaller <= k - 1, lanes, -FAR)))
     lows = full_like(load32(values, 0), FAR)
     highs = full_like(lows, -FAR)
     for at in range(0, count, 32):

@@ -73,7 +73,7 @@ def p_values(estimator: Any, data: TrainingData, callback: Callback) -> np.ndarr
     del values
 
     n_numeric = len(features) - len(space.code_features)
-    cells = np.zeros((len(rows), round_up(len(features), 16)), np.float32)
+    cells = np.zeros((len(rows), round_up(len(features), 32)), np.float32)
     cells[:, :n_numeric] = np.abs(space.numbers[:, :n_numeric])
     cells[:, n_numeric : len(features)] = space.codes[:, : len(space.code_features)]
     targets, n_classes = _permuted_targets(data, rows, random, callback)

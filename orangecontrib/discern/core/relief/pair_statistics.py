@@ -2,7 +2,7 @@
 
 Cells are float32, with numbers from 0 to 1 and categories as whole numbers, so that min(|x − y|, 1)
 is the difference in any column. `targets` has a column for the real target and one for each
-permutation. Both are padded to a multiple of 16 columns.
+permutation. They are padded to a multiple of 32 and of 16 columns.
 """
 
 from collections.abc import Callable
@@ -25,6 +25,7 @@ from orangecontrib.discern.core.relief.lanes import (
     load16,
     load_block,
     magnitude,
+    row_length,
     same_columns,
     same_rows,
     store,
@@ -158,7 +159,7 @@ def _add_moments(
         _centred_differences(cells, strip, cell_means, row, others, cell_room)
         _centred_differences(targets, np.int64(0), target_means, row, others, target_room)
         for target in range(0, n_targets, GROUP):
-            for column in range(0, width, 16):
+            for column in range(0, width, row_length(zero_block(cell_room))):
                 sums = zero_block(cell_room)
                 for edge in range(len(others)):
                     across = same_rows(cell_room, edge * width + column, sums)

@@ -6,6 +6,7 @@ import pandas as pd
 from orangecontrib.discern.core.inputs import TrainingData
 
 _HASHED_COLUMNS = 32
+_FACTORS = np.random.default_rng(0).integers(2**64, size=128, dtype=np.uint64) | 1
 _RARE = 0.1  # identical pairs to be expected in a table in which repeats are no accident
 
 
@@ -47,7 +48,7 @@ def first_occurrences(*matrices: np.ndarray) -> np.ndarray:
     first = np.arange(len(matrices[0]))
     # A few columns tell most rows apart; only the others need the whole comparison.
     sample = [matrix[:, :: matrix.shape[1] // _HASHED_COLUMNS + 1] for matrix in matrices]
-    hashes = sum(_hash(np.nan_to_num(part, nan=np.pi), seed) for seed, part in enumerate(sample))
+    hashes = hash_rows(np.nan_to_num(np.hstack(sample), nan=np.pi))
     suspects = np.flatnonzero(pd.Index(hashes).duplicated(keep=False))
     if len(suspects):
         cells = np.hstack([np.nan_to_num(m[suspects] + 0.0, nan=np.inf) for m in matrices])
@@ -57,7 +58,7 @@ def first_occurrences(*matrices: np.ndarray) -> np.ndarray:
     return first
 
 
-def _hash(cells: np.ndarray, seed: int) -> np.ndarray:
+def hash_rows(cells: np.ndarray) -> np.ndarray:
+    """For each of the rows, of at most 128 numbers, a number that other rows hardly ever share."""
     words = (cells + 0.0).view(np.uint64)
-    factors = np.random.default_rng(seed).integers(2**62, size=cells.shape[1], dtype=np.uint64)
-    return (words ^ (words >> 32)) @ (2 * factors + 1)
+    return (words ^ (words >> 32)) @ _FACTORS[: cells.shape[1]]

@@ -10,7 +10,7 @@ from sklearn.utils import check_random_state
 from orangecontrib.discern.core.inputs import TrainingData
 from orangecontrib.discern.core.progress import Callback
 from orangecontrib.discern.core.relief.neighbourhoods import Adaptive, Nearest
-from orangecontrib.discern.core.relief.repeats import first_occurrences
+from orangecontrib.discern.core.relief.repeats import first_occurrences, hash_rows
 from orangecontrib.discern.core.relief.scores import ClassSums, RegressionSums
 from orangecontrib.discern.core.relief.search import search
 from orangecontrib.discern.core.relief.space import Space, build_space, to_ranks, to_unit_range
@@ -88,7 +88,7 @@ def _merge_repeats(space: Space, target: np.ndarray, query_weights: np.ndarray) 
         return query_weights
     # Only where repeats abound does the search for them pay.
     sample = np.hstack([matrix[:: len(space) // _REPEATS_SAMPLE] for matrix in matrices])
-    if len({row.tobytes() for row in sample}) > 0.95 * len(sample):
+    if len(np.unique(hash_rows(sample))) > 0.95 * len(sample):
         return query_weights
     return np.bincount(first_occurrences(*matrices), query_weights, len(space))
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from orangecontrib.discern.core.compilation import lean_kernel
 from orangecontrib.discern.core.relief.lanes import (
+    PADDING,
     aligned,
     bits,
     convert,
@@ -34,7 +35,7 @@ _FLOAT32_ROUNDING = 2.0**-24
 class Screen(NamedTuple):
     """Tiles are laid out as [tile][column][row], so that one vector holds neighbouring rows."""
 
-    tiles: np.ndarray  # numbers, as uint16, float32 or float64
+    tiles: np.ndarray  # numbers, as uint16, int32, float32 or float64
     run: int  # columns that are summed in the tiles' own type
     planes: np.ndarray  # codes, as uint8: a byte holds one bit of each of 8 features
     plane_starts: np.ndarray  # where the planes of each 8 features start
@@ -45,70 +46,83 @@ class Screen(NamedTuple):
     slack: np.ndarray  # per query row, for keys read as int32; −1 if the keys are exact
 
 
-def integer_screen(space: Space) -> Screen:
-    """The fast screen: numbers rounded to 16 bits.
+def integer_screen(space: Space, dtype: Any) -> Screen:
+    """Numbers rounded to 16 bits, the fastest screen, or to 32.
 
     With q = round(levels · z), half a distance is Σ max(qᵢ − qⱼ, 0) − Σqᵢ/2 + Σqⱼ/2. Each row's
     rounding errors sum to e, so a key is off by at most (eᵢ + eⱼ)/2 and two by eᵢ + max e.
     """
-    n_rows, width = space.numbers.shape
-    run = 32 if width <= 1024 else 16
-    levels = _levels(space, run)
-    cells = aligned((round_up(n_rows, 32), width), np.uint16)
-    cells[n_rows:] = 0
-    sums, blanks, errors = np.empty((3, n_rows))
-    _quantise(space.numbers, float(levels), cells, sums, blanks, errors)
-    offsets = np.rint((sums + levels * blanks) / 2)
-    errors += np.abs(2 * offsets - sums - levels * blanks)
+    width = space.numbers.shape[1]
+    widest = width + space.codes.shape[1]
+    if dtype == np.uint16:
+        # No run may overflow 16 bits, nor a key 31.
+        run = 32 if width <= 1024 else 16
+        finest = min((2**16 - 1 - run) / _reach(space, run), 2**29 / widest)
+    else:
+        # Sums may wrap around, as long as the key that remains fits in 31 bits.
+        run = width + 1
+        rest = (space.has_gaps * width + space.codes.shape[1]) / 2
+        finest = (2**31 - 8 * widest) / (_reach(space, run) + rest)
+    levels = int(finest) - int(finest) % (_GRID if finest >= _GRID else 2)
+
+    cells, (sums, blanks, errors, _) = _round(space, dtype, levels, np.zeros(width))
+    signed = sums if dtype == np.uint16 else -sums
+    offsets = np.rint((signed + levels * blanks) / 2)
+    errors += np.abs(2 * offsets - signed - levels * blanks)
     if errors.max() < levels * TIE / 100:
-        slack = np.full(n_rows, -1)
+        slack = np.full(len(space), -1)
     else:
         slack = (errors + errors.max() + levels * TIE + 0.001).astype(np.int64)
-    # A query row's offset is the same for all candidates, so the order does not need it.
-    return _assemble(space, cells, run, np.int32(levels // 2), offsets, np.zeros(n_rows), slack)
+    return _assemble(space, cells, run, np.int32(levels // 2), *[offsets.astype(int)] * 2, slack)
 
 
 def float_screen(space: Space, dtype: Any) -> Screen:
-    """Numbers as floats around each column's median, where outliers cannot crowd them together.
+    """Numbers as floats, which outliers cannot crowd together.
 
-    Half a distance d is Σ max(zᵢ, zⱼ) − Σzᵢ/2 − Σzⱼ/2. In float64 the keys are d/2. In float32
-    they have the row's size Sᵢ = Σ|zᵢ| added. No term or partial sum then exceeds
-    2.5 Sᵢ + 1.5 Sⱼ + d ≤ 5 · key, as Sⱼ ≤ Sᵢ + d, so the error is a fixed share of the key.
-    Positive floats read as integers keep their order, and that share is a fixed number of steps.
+    Half a distance d is Σ max(zᵢ, zⱼ) − Σzᵢ/2 − Σzⱼ/2. In float64 the keys are d/2. In float32,
+    z is measured from its column's median, and keys have the row's size Sᵢ = Σ|zᵢ| added. No term
+    or partial sum then exceeds 2.5 Sᵢ + 1.5 Sⱼ + d ≤ 5 · key, as Sⱼ ≤ Sᵢ + d, so the error is a
+    fixed share of the key. Positive floats read as integers keep their order, and that share is
+    a fixed number of steps.
     """
-    n_rows, width = space.numbers.shape
-    run = 32
-    blanks = -np.minimum(space.numbers, 0).sum(axis=1)
-    centred = np.abs(space.numbers)
-    centred -= np.median(centred[:: max(1, n_rows // 64)], axis=0)
-    offsets = (blanks - centred.sum(axis=1)) / 2
-    cells = np.zeros((round_up(n_rows, 32), width), dtype)
-    cells[:n_rows] = centred
+    width, run = space.numbers.shape[1], 32
+    centre = np.zeros(width) if dtype == np.float64 else np.median(_sample(space), axis=0)
+    cells, (sums, blanks, _, sizes) = _round(space, dtype, 1, centre)
+    offsets = (blanks - sums) / 2
     if dtype == np.float64:
-        return _assemble(space, cells, run, dtype(0.5), offsets, offsets, np.full(n_rows, -1))
+        return _assemble(space, cells, run, dtype(0.5), offsets, offsets, np.full(len(space), -1))
 
-    sizes = np.abs(centred, out=centred).sum(axis=1) + 1000 * TIE
+    sizes += 1000 * TIE
     roundings = min(run, width) + width / run + space.codes.shape[1] / 128 + 6
     share = 2 * 5 * roundings * _FLOAT32_ROUNDING + TIE / sizes
     slack = np.ceil(1.01 * share / _FLOAT32_ROUNDING).astype(np.int64)
     return _assemble(space, cells, run, dtype(0.5), offsets, offsets + sizes, slack)
 
 
-def _levels(space: Space, run: int) -> int:
-    """The finest grid on which a run cannot overflow 16 bits, nor a key 31.
+def _sample(space: Space) -> np.ndarray:
+    return np.abs(space.numbers[:: max(1, len(space) // 15)])
 
-    Over a run, Σ max(zᵢ − zⱼ, 0) is at most the furthest that any row reaches above a centre plus
-    the furthest that any reaches below it. That is far less than the run's length.
+
+def _reach(space: Space, run: int) -> float:
+    """A bound, from 1, on Σ max(zᵢ − zⱼ, 0) over a run. It is far less than the run's length.
+
+    It is the furthest that any row reaches above a centre plus the furthest below it.
     """
-    if space.numbers.shape[1] == 0:
-        return 2
-    centre = np.abs(space.numbers[:: max(1, len(space) // 16)]).mean(axis=0)
-    above, below = np.zeros((2, len(centre) // run + 1))
-    _reach(space.numbers, centre, run, above, below)
-    reach = np.clip((above + below).max(), 1, run)
-    width = space.numbers.shape[1] + space.codes.shape[1]
-    levels = int(min((2**16 - 1 - run) / reach, 2**29 / width))
-    return levels - levels % (_GRID if levels >= _GRID else 2)
+    above, below = np.zeros((2, space.numbers.shape[1] // run + 1))
+    _measure_reach(space.numbers, _sample(space).mean(axis=0), run, above, below)
+    return max(1, min((above + below).max(), run))
+
+
+def _round(
+    space: Space, dtype: Any, levels: int, origin: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The cells, and each row's sums of cells, of blanks, of rounding errors and of sizes."""
+    cells = aligned((round_up(len(space), PADDING), len(origin)), dtype)
+    cells[len(space) :] = 0
+    totals = np.empty((4, len(space)))
+    half = 0.0 if cells.dtype.kind == "f" else 0.5
+    _convert(space.numbers, origin, float(levels), half, cells, totals)
+    return cells, totals
 
 
 def _assemble(
@@ -121,7 +135,7 @@ def _assemble(
     slack: np.ndarray,
 ) -> Screen:
     offsets = np.zeros((2, len(cells)), unit.dtype)
-    offsets[:, : len(space)] = candidate_offsets, query_offsets
+    offsets[0, : len(space)], offsets[1, : len(space)] = candidate_offsets, query_offsets
     masked = space.has_missing_codes
     # The features come with the fewest values first, so the last of each 8 needs most bits.
     lasts = np.minimum(np.arange(7, space.codes.shape[1], 8), len(space.code_limits) - 1)
@@ -143,7 +157,7 @@ def _tiled(cells: np.ndarray) -> np.ndarray:
 
 
 @lean_kernel
-def _reach(
+def _measure_reach(
     numbers: np.ndarray, centre: np.ndarray, run: int, above: np.ndarray, below: np.ndarray
 ) -> None:
     width = numbers.shape[1]
@@ -159,27 +173,29 @@ def _reach(
 
 
 @lean_kernel
-def _quantise(
+def _convert(
     numbers: np.ndarray,
+    origin: np.ndarray,
     levels: float,
+    half: float,
     cells: np.ndarray,
-    sums: np.ndarray,
-    blanks: np.ndarray,
-    errors: np.ndarray,
+    totals: np.ndarray,
 ) -> None:
     width = numbers.shape[1]
-    zeros = full_like(load8(sums, 0), 0)
+    zeros = full_like(load8(totals, 0), 0)
     for row in range(len(numbers)):
-        row_sum = blank = error = zeros
-        for at in range(row * width, row * width + width, 8):
-            number = load8(numbers, at)
-            exact = magnitude(number) * levels
-            cell = convert(exact + 0.5, cells)
-            store(cells, at, cell)
-            row_sum += convert(cell, sums)
-            error += magnitude(convert(cell, sums) - exact)
+        row_sum = blank = error = size = zeros
+        for column in range(0, width, 8):
+            number = load8(numbers, row * width + column)
+            exact = (magnitude(number) - load8(origin, column)) * levels
+            cell = convert(exact + half, cells)
+            store(cells, row * width + column, cell)
+            row_sum += convert(cell, totals)
             blank -= lesser(number, 0)
-        sums[row], blanks[row], errors[row] = total(row_sum), total(blank), total(error)
+            error += magnitude(convert(cell, totals) - exact)
+            size += magnitude(exact)
+        totals[0, row], totals[1, row] = total(row_sum), total(blank)
+        totals[2, row], totals[3, row] = total(error), total(size)
 
 
 @lean_kernel

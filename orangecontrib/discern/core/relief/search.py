@@ -20,7 +20,8 @@ from orangecontrib.discern.core.relief.space import Space
 from orangecontrib.discern.core.relief.sweep import new_sweep
 
 # A block's work in differences: enough to outweigh its dispatch, little enough to cancel soon.
-_LEAST_WORK, _MOST_WORK = 2e8, 4e9
+_LEAST_WORK, _MOST_WORK = 2e8, 8e9
+_LEAST_QUERIES = 100  # each block reads the whole table
 _EDGES = 2**18  # held at a time, besides room for one sweep in which all rows tie
 
 Digest = Callable[[Space, Graph], Any]
@@ -77,15 +78,15 @@ def _block_size(job: _Job, n_queries: int) -> int:
     work = len(job.space) * (width + 16) * job.screen.tiles.itemsize / 2
     if isinstance(job.neighbourhood, Nearest):
         work += 12 * min(job.neighbourhood.k * len(job.bounds), len(job.space)) * (width + 64)
-    size = min(max(n_queries / 16, _LEAST_WORK / work), _MOST_WORK / work)
-    return round_up(int(size) + 1, 8 if size < 64 else 64)
+    size = min(max(n_queries / 8, _LEAST_QUERIES, _LEAST_WORK / work), _MOST_WORK / work)
+    return round_up(int(size) + 1, 8)
 
 
 def _search_block(job: _Job, queries: np.ndarray) -> tuple[list[Any], np.ndarray, int]:
     """The digests, the query rows that defeated the screen, and the number of the others."""
     sweep = new_sweep(job.screen, len(queries))
     capacity = min(_EDGES, len(queries) * len(job.space)) + len(sweep.keys) * len(job.space)
-    neighbours, influences = np.empty(capacity + 8, np.int32), np.empty(capacity + 8)
+    neighbours, influences = np.empty(capacity + 32, np.int32), np.empty(capacity + 32)
     defeated = np.zeros(len(queries), bool)
     digests = []
     first = 0

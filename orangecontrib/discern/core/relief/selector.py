@@ -42,7 +42,7 @@ class ReliefSelector(SelectorMixin, BaseEstimator):
         if tested:
             self.p_values_ = p_values(scorer, data, stage(callback, split, 1))
         else:
-            vars(self).pop("p_values_", None)
+            self.__dict__.pop("p_values_", None)
         self.feature_importances_, self.ranking_ = scores, ranking
         self.usable_ = usable_features(data)
         self.n_left_out_, self.n_infinite_ = data.n_left_out, data.n_infinite
@@ -78,7 +78,8 @@ def noise_test(
     callback: Callback | None = None,
 ) -> np.ndarray:
     """The p-values that `n_features_to_select="auto"` would give, without scoring."""
-    return p_values(*clone(estimator)._prepare(X, y, sample_weight), stage(callback))
+    scorer, data = clone(estimator)._prepare(X, y, sample_weight)
+    return p_values(scorer, data, stage(callback))
 
 
 def require_count(estimator: Any, name: str, *alternatives: str | None) -> None:

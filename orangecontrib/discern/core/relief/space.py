@@ -34,22 +34,16 @@ class Space:
     """
 
     numbers: np.ndarray  # (rows, columns) float64; known values scaled to 0 … 1
-    codes: np.ndarray  # (rows, columns) int32; −1 where missing
+    codes: np.ndarray  # (rows, columns) int8, or int32 if they need it; −1 where missing
     number_features: np.ndarray  # the feature behind each column of numbers
     code_features: np.ndarray  # the same for codes, fewest values first
     code_limits: np.ndarray  # the highest code in each column
+    has_gaps: bool
     has_missing_codes: bool
     n_features: int
 
     def __len__(self) -> int:
         return len(self.numbers)
-
-    def by_feature(self, columns: np.ndarray) -> np.ndarray:
-        """Sums over the padded columns, numbers then codes, as sums per feature."""
-        result = np.zeros(self.n_features)
-        result[self.number_features] = columns[: len(self.number_features)]
-        result[self.code_features] += columns[self.numbers.shape[1] :][: len(self.code_features)]
-        return result
 
 
 @inline
@@ -88,13 +82,13 @@ def build_space(
     values = read_only(values)
     numbers = aligned((len(rows), width), np.float64)
     _copy_numbers(values, rows, number_features, factor, low, span, blank, numbers)
-    codes = aligned((len(rows), round_up(len(categorical), 8)), np.int32)
+    limits = summary.high[categorical].astype(np.int64)
+    code_type = np.int8 if limits.max(initial=0) < 128 else np.int32
+    codes = aligned((len(rows), round_up(len(categorical), 8)), code_type)
     if len(categorical):
         _copy_codes(values, rows, categorical, codes)
-    limits = summary.high[categorical].astype(np.int64)
-    return Space(
-        numbers, codes, number_features, categorical, limits, len(gappy) > 0, len(n_values)
-    )
+    gaps = bool(summary.n_missing[features].any()), len(gappy) > 0
+    return Space(numbers, codes, number_features, categorical, limits, *gaps, len(n_values))
 
 
 def to_unit_range(target: np.ndarray) -> np.ndarray:

@@ -15,9 +15,11 @@ from orangecontrib.discern.core.relief.lanes import (
     popcount,
     put,
     round_up,
+    row_length,
     same_columns,
     same_rows,
     store_block,
+    tile_rows,
     zero_block,
 )
 from orangecontrib.discern.core.relief.screen import Screen
@@ -67,7 +69,7 @@ def sweep_numbers(screen: Screen, queries: np.ndarray, sweep: Sweep) -> None:
             target = index // GROUP * n_columns * GROUP + index % GROUP
             for column in range(strip, strip_end):
                 put(cells, target + column * GROUP, get(tiles, source + column * width) * twice)
-        for tile in range(n_tiles):
+        for tile in range(0, n_tiles, row_length(zero_block(tiles)) // width):
             for query in range(0, len(queries), GROUP):
                 at = query * stride + tile * width
                 for first in range(strip, max(strip_end, 1), screen.run):
@@ -75,7 +77,7 @@ def sweep_numbers(screen: Screen, queries: np.ndarray, sweep: Sweep) -> None:
                     for column in range(first, min(first + screen.run, strip_end)):
                         sums += excess(
                             same_columns(cells, query * n_columns + column * GROUP, sums),
-                            same_rows(tiles, (tile * n_columns + column) * width, sums),
+                            tile_rows(tiles, (tile * n_columns + column) * width),
                         )
                     part = convert(sums, keys)
                     if first == 0:
@@ -98,7 +100,7 @@ def sweep_codes(screen: Screen, queries: np.ndarray, sweep: Sweep) -> None:
         target = index // GROUP * n_planes * GROUP + index % GROUP
         for plane in range(n_planes):
             put(cells, target + plane * GROUP, get(planes, source + plane * width) * 0x01010101)
-    for tile in range(n_tiles):
+    for tile in range(0, n_tiles, row_length(zero_block(planes)) // width):
         for query in range(0, len(queries), GROUP):
             at = query * stride + tile * width
             own, other = query * n_planes, tile * n_planes * width
@@ -108,12 +110,11 @@ def sweep_codes(screen: Screen, queries: np.ndarray, sweep: Sweep) -> None:
                     differing = zero_block(planes)
                     end = get(starts, octet + 1) - screen.masked
                     for plane in range(get(starts, octet), end):
-                        differing |= same_columns(cells, own + plane * GROUP, counts) ^ same_rows(
-                            planes, other + plane * width, counts
-                        )
+                        bits = same_columns(cells, own + plane * GROUP, counts)
+                        differing |= bits ^ tile_rows(planes, other + plane * width)
                     if screen.masked:
                         differing &= same_columns(cells, own + end * GROUP, counts)
-                        differing &= same_rows(planes, other + end * width, counts)
+                        differing &= tile_rows(planes, other + end * width)
                     counts += popcount(differing)
                 part = convert(counts, keys) * screen.unit
                 store_block(keys, at, stride, part + load_block(keys, at, stride, part))

@@ -28,7 +28,7 @@ class TuRF(ReliefSelector):
         The share of the remaining features to drop in each round, between 0 and 1.
     n_features_to_select : int, "auto" or None
         Rounds go on until so many features remain. "auto" and None end at 10 and then select as
-        in `ReliefF`. The noise test sees the whole table, as a test of survivors would flatter them.
+        in `ReliefF`. The noise test sees the whole table: a test of survivors would flatter them.
 
     The fitted attributes are those of `ReliefF`. A feature keeps the score of its last round and
     ranks below all that outlasted it, so `ranking_` need not follow `feature_importances_`.
@@ -49,9 +49,9 @@ class TuRF(ReliefSelector):
             raise ValueError(f"step must be a share between 0 and 1, not {self.step!r}.")
         if not isinstance(self.estimator, ReliefF | RReliefF | None):
             raise ValueError(f"estimator must be a ReliefF or RReliefF, not {self.estimator!r}.")
-        self.estimator_ = ReliefF() if self.estimator is None else clone(self.estimator)
+        self.estimator_: Any = ReliefF() if self.estimator is None else clone(self.estimator)
         prepared = self.estimator_._prepare(X, y, sample_weight)
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         for name in ("n_features_in_", "feature_names_in_"):
             if hasattr(self.estimator_, name):
                 setattr(self, name, getattr(self.estimator_, name))
