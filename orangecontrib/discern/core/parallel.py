@@ -2,13 +2,14 @@
 
 import sys
 from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError
 from dataclasses import is_dataclass
 from typing import Any
 
 import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
 
-_ATTEMPTS = 4
+_ATTEMPTS = 10
 
 
 class Shared:
@@ -45,13 +46,19 @@ def run_tasks(
         return
 
     done = 0
-    for _ in range(_ATTEMPTS):
+    for attempts_left in reversed(range(_ATTEMPTS)):
         parallel = Parallel(n_jobs, prefer="threads", return_as="generator", batch_size=1)
         results = parallel(delayed(function)(*arguments) for arguments in tasks[done:])
-        for result in results:
-            try:
-                collect(done, result)
-            except BaseException as error:
-                results.throw(error)  # joblib drops the waiting tasks and raises it again
-            done += 1
-        return
+        try:
+            for result in results:
+                try:
+                    collect(done, result)
+                except BaseException as error:
+                    attempts_left = 0
+                    results.throw(error)  # joblib drops the waiting tasks and raises it again
+                done += 1
+            return
+        except CancelledError:
+            # Dask cancels the tasks whose arguments were on a worker that it has lost.
+            if not attempts_left:
+                raise

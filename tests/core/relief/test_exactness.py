@@ -111,3 +111,16 @@ def test_more_ties_than_one_graph_holds(numeric):
     random = np.random.default_rng(0)
     X = random.integers(2, size=(1100, 2)).astype(float)
     check(X, random, np.array([2, 0]), numeric=numeric)
+
+
+@pytest.mark.parametrize("shape", [(2500, 70), (60, 6000)])
+def test_multisurf_in_several_passes_and_with_rows_in_doubt(shape):
+    random = np.random.default_rng(0)
+    check(random.random(shape), random, numeric=False, k="adaptive", n_samples=60)
+
+
+@pytest.mark.parametrize("nudge", [-1e-9, 0, 1e-9])
+def test_multisurf_settles_a_row_on_its_radius(nudge):
+    # From the first row the distances have mean 0.5 and deviation 0.4, so the radius is 0.3.
+    column = [0, 0.3 + nudge, 0.7, 0.5 - 0.1**0.5, 0.5 + 0.1**0.5, 0, 0, 1, 1]
+    check(np.array(column)[:, None], np.random.default_rng(0), numeric=True, k="adaptive")

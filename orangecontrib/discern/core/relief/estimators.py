@@ -5,14 +5,11 @@ from typing import Any
 import numpy as np
 
 from orangecontrib.discern.core.inputs import TrainingData, training_data
+from orangecontrib.discern.core.parameters import require_count, require_number
 from orangecontrib.discern.core.progress import Callback
 from orangecontrib.discern.core.relief.scoring import OnPartial, score_features, usable_features
 from orangecontrib.discern.core.relief.selection import rank_features
-from orangecontrib.discern.core.relief.selector import (
-    ReliefSelector,
-    require_count,
-    require_number,
-)
+from orangecontrib.discern.core.relief.selector import ReliefSelector
 
 
 class _Relief(ReliefSelector):
@@ -41,10 +38,9 @@ class _Relief(ReliefSelector):
         self.n_jobs = n_jobs
 
     def _prepare(self, X: Any, y: Any, sample_weight: Any) -> tuple[Any, TrainingData]:
-        require_count(self, "n_neighbors", "adaptive")
-        require_count(self, "n_samples", None)
-        require_number(self, "sigma", above=0)
-        require_number(self, "threshold")
+        require_count("n_neighbors", self.n_neighbors, "adaptive")
+        require_count("n_samples", self.n_samples, None)
+        require_number("sigma", self.sigma, above=0)
         if self.scaling not in ("range", "rank"):
             raise ValueError(f"scaling must be 'range' or 'rank', not {self.scaling!r}.")
         data = training_data(self, X, y, sample_weight, numeric_target=self._numeric_target)

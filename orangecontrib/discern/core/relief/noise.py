@@ -29,7 +29,7 @@ from orangecontrib.discern.core.relief.space import (
 )
 
 N_TARGETS = 200  # the real one and its permutations
-_FEW, _MANY = 10, 100  # partners of a row, for local and for weak interactions
+_FEW, _MANY = 10, 200  # partners of a row, for local and for weak interactions
 _ROWS_PER_QUERY, _LEAST_ROWS = 10, 20_000  # tested when `n_samples` is given
 
 

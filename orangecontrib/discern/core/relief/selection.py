@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from orangecontrib.discern.core.parameters import require_count, require_number
+
 SIGNIFICANCE = 0.05
 """A feature beats noise when its p-value is at most this."""
 
@@ -16,6 +18,12 @@ def rank_features(scores: np.ndarray, usable: np.ndarray) -> np.ndarray:
     return ranking
 
 
+def check_selection(n_features_to_select: Any, threshold: Any) -> None:
+    """Refuse criteria that make no sense."""
+    require_count("n_features_to_select", n_features_to_select, None, "auto")
+    require_number("threshold", threshold)
+
+
 def select_features(
     fitted: Any,
     n_features_to_select: int | str | None = None,
@@ -26,6 +34,7 @@ def select_features(
 
     "auto" takes `p_values`, or else the estimator's own.
     """
+    check_selection(n_features_to_select, threshold)
     selected = fitted.usable_.copy()
     if n_features_to_select == "auto":
         selected &= (fitted.p_values_ if p_values is None else p_values) <= SIGNIFICANCE

@@ -1,6 +1,5 @@
 """What ReliefF, RReliefF and TuRF have in common as scikit-learn selectors."""
 
-from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
@@ -13,13 +12,14 @@ from orangecontrib.discern.core.inputs import TrainingData
 from orangecontrib.discern.core.progress import Callback, stage
 from orangecontrib.discern.core.relief.noise import p_values
 from orangecontrib.discern.core.relief.scoring import OnPartial, usable_features
-from orangecontrib.discern.core.relief.selection import select_features
+from orangecontrib.discern.core.relief.selection import check_selection, select_features
 
 
 class ReliefSelector(SelectorMixin, BaseEstimator):
     """Fits by ranking the features and, for "auto", testing them against noise."""
 
     n_features_to_select: Any
+    threshold: float | None = None
 
     def fit(
         self,
@@ -34,7 +34,7 @@ class ReliefSelector(SelectorMixin, BaseEstimator):
         Rows without a target or with weight 0 are left out, and infinite values count as missing.
         `callback` gets the share done and cancels by raising. `on_partial` gets provisional scores.
         """
-        require_count(self, "n_features_to_select", None, "auto")
+        check_selection(self.n_features_to_select, self.threshold)
         scorer, data = self._prepare(X, y, sample_weight)
         tested = self.n_features_to_select == "auto"
         split = 0.25 if tested else 1.0
@@ -61,7 +61,7 @@ class ReliefSelector(SelectorMixin, BaseEstimator):
 
     def _get_support_mask(self) -> np.ndarray:
         check_is_fitted(self, "ranking_")
-        return select_features(self, self.n_features_to_select, getattr(self, "threshold", None))
+        return select_features(self, self.n_features_to_select, self.threshold)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -80,21 +80,3 @@ def noise_test(
     """The p-values that `n_features_to_select="auto"` would give, without scoring."""
     scorer, data = clone(estimator)._prepare(X, y, sample_weight)
     return p_values(scorer, data, stage(callback))
-
-
-def require_count(estimator: Any, name: str, *alternatives: str | None) -> None:
-    """Refuse a parameter that is neither a whole number from 1 nor one of the alternatives."""
-    value = getattr(estimator, name)
-    if isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= 1:
-        return
-    if value not in alternatives:
-        others = "".join(f" or {alternative!r}" for alternative in alternatives)
-        raise ValueError(f"{name} must be a whole number from 1{others}, not {value!r}.")
-
-
-def require_number(estimator: Any, name: str, above: float = -np.inf) -> None:
-    """Refuse a parameter that is neither None nor a finite number above a limit."""
-    value = getattr(estimator, name)
-    if value is not None and not (isinstance(value, Real) and above < float(value) < np.inf):
-        limit = f" above {above:g}" if np.isfinite(above) else ""
-        raise ValueError(f"{name} must be a number{limit} or None, not {value!r}.")

@@ -45,6 +45,13 @@ class Space:
     def __len__(self) -> int:
         return len(self.numbers)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """On another machine, too, the matrices need room to read lanes past their end."""
+        self.__dict__.update(state)
+        for name in "numbers", "codes":
+            self.__dict__[name] = aligned(state[name].shape, state[name].dtype)
+            self.__dict__[name][...] = state[name]
+
 
 @inline
 def number_difference(left: Any, right: Any) -> Any:
