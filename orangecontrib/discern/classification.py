@@ -11,6 +11,7 @@ import numpy as np
 from Orange.classification import Learner, Model
 from Orange.data import DiscreteVariable, Domain, Table, Variable
 from Orange.data.filter import HasClass
+from Orange.data.table import DomainTransformationError
 from Orange.preprocess.score import LearnerScorer
 from Orange.util import dummy_callback, wrap_callback
 
@@ -75,45 +76,47 @@ class StochasticDiscriminationModel(Model):
     def data_to_model_domain(
         self, data: Table, progress_callback: Callable[..., Any] = dummy_callback
     ) -> Table:
-        # Orange takes domains for equal although they list a variable's values in another order.
-        if data.domain is not self.domain and data.domain == self.domain:
-            return data.transform(self.domain)
-        return super().data_to_model_domain(data, progress_callback)
+        """Match features and their values by name.
+
+        Orange's own version overlooks values that are listed in another order, and refuses rows
+        in which every value is missing or new.
+        """
+        if data.domain is self.domain:
+            return data
+        if not self.can_read(data.domain):
+            name = self.original_domain.attributes[0].name
+            raise DomainTransformationError(
+                f"The data has none of the model's features, such as {name!r}."
+            )
+        return data.transform(self.domain)
+
+    def can_read(self, domain: Domain) -> bool:
+        """Whether a domain has any of the model's features, before or after preprocessing."""
+        return any(variable in domain for variable in self.domain.attributes) or (
+            not all(_is_absent(variable, domain) for variable in self.original_domain.attributes)
+            and not all(_is_absent(variable, domain) for variable in self.domain.attributes)
+        )
 
     def absent_features(self, domain: Domain) -> list[Variable]:
         """The model's features that a domain neither has nor has the sources of."""
-
-        def is_absent(variable: Variable) -> bool:
-            if variable in domain:
-                return False
-            if variable.compute_value is None:
-                return True
-            source = getattr(variable.compute_value, "variable", None)
-            return source is not None and is_absent(source)
-
-        return list(filter(is_absent, self.domain.attributes))
+        return [variable for variable in self.domain.attributes if _is_absent(variable, domain)]
 
     def features_of(self, data: Table) -> Any:
-        """The data's values of the model's features, matched by name; absent ones are missing."""
-        absent = self.absent_features(data.domain)
-        if len(absent) == len(self.domain.attributes):
-            raise ValueError(
-                f"The data has none of the model's features, such as {absent[0].name!r}."
-            )
+        """The data's values of the model's features; absent ones are missing."""
         return self.data_to_model_domain(data).X
 
     def __getstate__(self) -> dict[str, Any]:
         """Only what predicting needs: Orange's widgets attach the training rows to models."""
         if self._unreadable_state is not None:
             return self._unreadable_state
-        original = self.original_domain
-        # A categorical meta lists its values, such as people's names.
-        if set(self.domain.attributes) <= set(original.attributes):
-            original = Domain(original.attributes, original.class_vars)
+        # Without metas: a categorical one lists its values, such as people's names.
+        domain, original = (
+            Domain(each.attributes, each.class_vars) for each in (self.domain, self.original_domain)
+        )
         return {
             "format_version": FORMAT_VERSION,
             "name": self.name,
-            "domain": Domain(self.domain.attributes, self.domain.class_vars),
+            "domain": domain,
             "original_domain": original,
             "estimator": self.estimator.export_state(),
         }
@@ -138,6 +141,15 @@ class StochasticDiscriminationModel(Model):
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} for {self.domain.class_var.name!r}>"
+
+
+def _is_absent(variable: Variable, domain: Domain) -> bool:
+    if variable in domain:
+        return False
+    if variable.compute_value is None:
+        return True
+    source = getattr(variable.compute_value, "variable", None)
+    return source is not None and _is_absent(source, domain)
 
 
 class StochasticDiscriminationLearner(Learner, LearnerScorer):
@@ -235,7 +247,7 @@ class StochasticDiscriminationLearner(Learner, LearnerScorer):
 
     def fit_storage(self, data: Table) -> StochasticDiscriminationModel:
         X, y, weights = fit_arguments(data)
-        parameters = self.params | {"target_class": self._target_code(data.domain.class_var)}
+        parameters = self.params | {"target_class": self._target_code(data.domain.class_var, y)}
         estimator = core.StochasticDiscriminationClassifier(
             categorical_features=declared_values(data.domain), **parameters
         )
@@ -246,13 +258,13 @@ class StochasticDiscriminationLearner(Learner, LearnerScorer):
         model = self(data)
         return model.estimator.feature_importances_, model.domain.attributes
 
-    def _target_code(self, class_var: DiscreteVariable) -> float | None:
-        if self.target_class is None:
+    def _target_code(self, class_var: DiscreteVariable, y: np.ndarray) -> int | None:
+        target, values = self.target_class, class_var.values
+        if target is None:
             return None
-        if self.target_class in class_var.values:
-            return float(class_var.values.index(self.target_class))
-        if self.target_class in range(len(class_var.values)):
-            return float(self.target_class)
-        raise ValueError(
-            f"The target class {self.target_class!r} is not a value of {class_var.name!r}."
-        )
+        if target not in values and target not in range(len(values)):
+            raise ValueError(f"The target class {target!r} is not a value of {class_var.name!r}.")
+        code = values.index(target) if isinstance(target, str) else int(target)
+        if code not in y and len(np.unique(y)) > 1:
+            raise ValueError(f"No row has the target class {values[code]!r}.")
+        return code

@@ -10,6 +10,8 @@ from Orange.data.util import get_unique_names
 from orangecontrib.discern.classification import StochasticDiscriminationModel
 from orangecontrib.discern.results import result_table
 
+N_STEPS = 30
+
 
 @dataclass(frozen=True)
 class Replay:
@@ -63,6 +65,9 @@ def replay(
         labels = _labels(model, data)
         n_unlabelled = int(np.isnan(labels).sum())
         is_labelled = n_unlabelled < len(data)
+        n_rules = estimator.n_kept_[ruleset]
+        if steps is None and n_rules:
+            steps = np.unique(np.geomspace(1, n_rules, N_STEPS).round().astype(int)).tolist()
         result = estimator.replay(
             ruleset,
             model.features_of(data),
@@ -78,10 +83,11 @@ def replay(
         "Uniformity": result.uniformity,
         "Error": result.error if is_labelled else np.full(len(result.steps), np.nan),
     }
+    edges = result.edges.clip(0, 1)
     histograms = {
         "Rules": np.repeat(result.steps, result.histograms.shape[-1]),
-        "From": result.edges[:, :-1].ravel(),
-        "To": result.edges[:, 1:].ravel(),
+        "From": edges[:, :-1].ravel(),
+        "To": edges[:, 1:].ravel(),
         "Class share": result.histograms[:, 0].ravel(),
         "Rest share": result.histograms[:, 1].ravel(),
     }
@@ -89,7 +95,7 @@ def replay(
     return Replay(
         class_name,
         result_table("Curves", curves),
-        result_table("Histograms", histograms),
+        result_table("Histograms", histograms)[histograms["From"] < histograms["To"]],
         result_table("Probabilities", {"Coverage": coverage, "Probability": probability}),
         result.coverage,
         n_unlabelled,
@@ -100,7 +106,7 @@ def coverage_table(model: StochasticDiscriminationModel, data: Table) -> Table:
     """The data, with each ruleset's coverage as a further meta column."""
     domain = data.domain
     names = get_unique_names(domain, [f"Coverage ({name})" for name in model.ruleset_classes])
-    columns = tuple(ContinuousVariable(name, number_of_decimals=3) for name in names)
+    columns = tuple(map(ContinuousVariable, names))
     table = data.transform(Domain(domain.attributes, domain.class_vars, domain.metas + columns))
     coverage = model.coverage(data)
     with table.unlocked(table.metas):

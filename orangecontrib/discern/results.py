@@ -20,7 +20,7 @@ def result_table(
     features = [
         class_var.copy(compute_value=None, name=CLASS)
         if title == CLASS and class_var is not None
-        else ContinuousVariable(title, number_of_decimals=3 if column.dtype.kind == "f" else 0)
+        else ContinuousVariable(title, number_of_decimals=None if column.dtype.kind == "f" else 0)
         for title, column in numbers.items()
     ]
     table = Table.from_numpy(

@@ -1,5 +1,6 @@
 """The rules of a Stochastic Discrimination model as tables: what the Rules widget shows."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -115,19 +116,20 @@ def _recurring_conditions(
     model: StochasticDiscriminationModel, values: np.ndarray, n_covering: np.ndarray
 ) -> Table:
     estimator, features = model.estimator, model.domain.attributes
-    found = [estimator.recurring_conditions(values, ruleset) for ruleset in range(len(n_covering))]
-    rulesets = np.repeat(np.arange(len(found)), [len(conditions.count) for conditions in found])
-    *parts, counts = map(np.concatenate, zip(*found, strict=True))
-    texts = [
-        condition_text(features[feature], estimator.rules_.OPERATORS[operator], value)
-        for feature, operator, value in zip(*parts, strict=True)
-    ]
+    # Counted by wording: of a feature with two values, "≠ no" and "= yes" are one condition.
+    found: Counter[tuple[int, str]] = Counter()
+    for ruleset in np.flatnonzero(n_covering):
+        recurring = estimator.recurring_conditions(values, ruleset)
+        for feature, operator, value, count in zip(*recurring, strict=True):
+            text = condition_text(features[feature], estimator.rules_.OPERATORS[operator], value)
+            found[ruleset, text] += count
+    ranked = found.most_common()
+    rulesets = np.array([ruleset for (ruleset, _), _ in ranked], int)
+    counts = np.array([count for _, count in ranked], int)
     columns = {
         CLASS: model.ruleset_codes[rulesets],
         "Rules": counts,
         "Share": counts / n_covering[rulesets],
-        "Condition": np.array(texts, dtype=object),
+        "Condition": np.array([text for (_, text), _ in ranked], object),
     }
-    return result_table("Conditions", columns, model.domain.class_var)[
-        np.argsort(-counts, kind="stable")
-    ]
+    return result_table("Conditions", columns, model.domain.class_var)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from AnyQt.QtGui import QIcon
-from AnyQt.QtWidgets import QComboBox
+from AnyQt.QtWidgets import QComboBox, QSizePolicy
 from orangewidget.utils.combobox import ComboBox, ComboBoxSearch
 
 
@@ -23,8 +23,11 @@ class Choice:
         self._values: list[Any] = []
         self.combo = (ComboBoxSearch if searchable else ComboBox)(
             sizeAdjustPolicy=QComboBox.AdjustToMinimumContentsLengthWithIcon,
-            minimumContentsLength=14,
+            minimumContentsLength=10,
         )
+        # Or the control area, sized while the box is empty, would clip it later.
+        self.combo.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Fixed)
+        self.combo.setMinimumWidth(self.combo.sizeHint().width())
         self.combo.activated[int].connect(self._on_activated)
         setattr(widget.controls, setting, self.combo)
 

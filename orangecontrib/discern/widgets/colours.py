@@ -12,4 +12,4 @@ def class_colours(class_var: DiscreteVariable) -> dict[str, QColor]:
 
 
 def class_icons(class_var: DiscreteVariable) -> dict[str, QIcon]:
-    return {name: ColorIcon(colour) for name, colour in class_colours(class_var).items()}
+    return {name: QIcon(ColorIcon(colour)) for name, colour in class_colours(class_var).items()}

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from AnyQt.QtCore import QEvent, QPointF, Qt, Signal
-from AnyQt.QtGui import QColor, QPalette
+from AnyQt.QtGui import QColor, QPalette, QPen
 from AnyQt.QtWidgets import QToolTip
 from Orange.widgets.visualize.owscatterplotgraph import LegendItem
 from Orange.widgets.visualize.utils.plotutils import (
@@ -19,11 +19,28 @@ from orangecontrib.discern.coverage import Replay
 from orangecontrib.discern.widgets.colours import REST_COLOUR
 from orangecontrib.discern.widgets.common import as_html, as_tooltip
 
-HEADROOM = 1.3  # leaves the top of the histograms to the legend
+SELECTION_COLOUR = QColor(255, 190, 0)
+HEADROOM = 1.35  # leaves the top of the histograms to the legend
+STILL_GROWTH = 5  # the axis holds still while the ruleset grows by this last factor
 
 
 def _translucent(colour: QColor, alpha: int) -> QColor:
     return QColor(colour.red(), colour.green(), colour.blue(), alpha)
+
+
+def _mean_pen(colour: QColor, ink: QColor) -> QPen:
+    """Nearer to the colour of text than the bars are, to stand out against them."""
+    shade = colour.darker(140) if ink.lightness() < 128 else colour.lighter(130)
+    return pg.mkPen(shade, width=2, style=Qt.DashLine)
+
+
+def _axis_range(replay: Replay, step: int) -> tuple[float, float]:
+    """The span of coverage to show. It holds still for the last steps, as the humps narrow."""
+    bins = replay.histograms.get_column
+    fewest = min(replay.steps[step], replay.steps[-1] / STILL_GROWTH)
+    spanned = (bins("Rules") >= fewest) & (bins("Class share") + bins("Rest share") > 0)
+    midpoint = replay.curves.get_column("Midpoint")[step]
+    return bins("From")[spanned].min(initial=midpoint), bins("To")[spanned].max(initial=midpoint)
 
 
 class _RangeBox(pg.ViewBox):
@@ -61,6 +78,11 @@ class _Plot(PlotItem):
         self.setLabel("left", left)
         self.replay: Replay | None = None
 
+    def _show_scales(self, shown: bool) -> None:
+        """An empty plot has no numbers on its axes."""
+        for side in ("left", "bottom"):
+            self.getAxis(side).setTicks(None if shown else [])
+
 
 class HistogramPlot(_Plot):
     """Coverage of the class and of the rest, with a range of it that the user can select."""
@@ -76,7 +98,10 @@ class HistogramPlot(_Plot):
         )
         self.rest_mean, self.class_mean, self.midpoint = (pg.InfiniteLine() for _ in range(3))
         self.probability = pg.PlotCurveItem(antialias=True)
-        self.region = pg.LinearRegionItem(movable=False)
+        self.overflow = pg.TextItem()
+        self.region = pg.LinearRegionItem(
+            movable=False, brush=_translucent(SELECTION_COLOUR, 50), pen=SELECTION_COLOUR
+        )
         self._marks = (
             self.region,
             self.rest_bars,
@@ -85,6 +110,7 @@ class HistogramPlot(_Plot):
             self.class_mean,
             self.midpoint,
             self.probability,
+            self.overflow,
         )
         for mark in self._marks:
             self.addItem(mark)
@@ -99,6 +125,7 @@ class HistogramPlot(_Plot):
     def draw(self, replay: Replay | None, step: int, colour: QColor, palette: QPalette) -> None:
         self.replay, self._step = replay, step
         self.key.setVisible(replay is not None)
+        self._show_scales(replay is not None)
         is_last = replay is not None and step == len(replay.steps) - 1
         self.showAxis("right", replay is not None and len(replay.probabilities) > 0)
         if replay is None:
@@ -106,11 +133,6 @@ class HistogramPlot(_Plot):
                 mark.hide()
             return
         ink = palette.color(QPalette.Text)
-        highlight = palette.color(QPalette.Highlight)
-        self.region.setBrush(_translucent(highlight, 50))
-        for edge in self.region.lines:
-            edge.setPen(highlight)
-
         histogram = replay.histogram(step)
         names = "From", "To", "Class share", "Rest share"
         self._bins = np.column_stack([histogram.get_column(name) for name in names])
@@ -130,8 +152,8 @@ class HistogramPlot(_Plot):
                     pen=pg.mkPen(shade),
                 )
         for line, name, pen in (
-            (self.class_mean, "Class mean", pg.mkPen(colour, width=2, style=Qt.DashLine)),
-            (self.rest_mean, "Rest mean", pg.mkPen(REST_COLOUR, width=2, style=Qt.DashLine)),
+            (self.class_mean, "Class mean", _mean_pen(colour, ink)),
+            (self.rest_mean, "Rest mean", _mean_pen(REST_COLOUR, ink)),
             (self.midpoint, "Midpoint", pg.mkPen(ink, width=2)),
         ):
             position = replay.curves.get_column(name)[step]
@@ -139,7 +161,7 @@ class HistogramPlot(_Plot):
             line.setPos(np.nan_to_num(position))
             line.setPen(pen)
 
-        top = self._bins[:, 2:].max()
+        top = self._scale_heights(ink)
         coverage, probability = replay.probabilities.X.T
         self.probability.setVisible(is_last and len(coverage) > 0)
         self.probability.setData(
@@ -148,11 +170,21 @@ class HistogramPlot(_Plot):
         ticks = [(share * top, f"{share:g}") for share in (0, 0.25, 0.5, 0.75, 1)]
         self.getAxis("right").setTicks([ticks])
 
-        # The axis never shrinks below the last step's, so that the humps are seen to narrow.
-        right = max(ends[-1], replay.histogram().get_column("To")[-1], self.midpoint.value())
-        self.vb.setRange(xRange=(0, right), padding=0.02)
+        self.vb.setRange(xRange=_axis_range(replay, step), padding=0.02)
         self.vb.setRange(yRange=(0, top * HEADROOM), padding=0)
         self._fill_key(replay)
+
+    def _scale_heights(self, ink: QColor) -> float:
+        """The height to fit. A first bar that dwarfs the others is cut off, and labelled.
+
+        Guided rules cover almost none of the rest, which so piles up at zero.
+        """
+        first, others = self._bins[0, 2:].max(), self._bins[1:, 2:].max(initial=0)
+        is_cut = 0 < 2 * others < first
+        self.overflow.setVisible(bool(is_cut))
+        self.overflow.setText(f"↑ {first:.0%}", ink)
+        self.overflow.setPos(self._bins[0, 1], others * HEADROOM)
+        return others if is_cut else max(first, others)
 
     def _fill_key(self, replay: Replay) -> None:
         self.key.clear()
@@ -164,8 +196,8 @@ class HistogramPlot(_Plot):
             if bars.isVisible():
                 style = {option: bars.opts[option] for option in ("pen", "brush")}
                 swatch = pg.ScatterPlotItem(symbol="s", size=11, **style)
-                self.key.addItem(swatch, f"{as_html(name)} (mean {mean.value():.3f})")
-        label = f"Midpoint ({self.midpoint.value():.3f})"
+                self.key.addItem(swatch, f"{as_html(name)} (mean {mean.value():.3g})")
+        label = f"Midpoint ({self.midpoint.value():.3g})"
         self.key.addItem(pg.PlotDataItem(pen=self.midpoint.pen), label)
         if self.probability.isVisible():
             self.key.addItem(pg.PlotDataItem(pen=self.probability.opts["pen"]), "Probability")
@@ -182,7 +214,7 @@ class HistogramPlot(_Plot):
         if self.replay is None or index is None:
             return ""
         start, end, class_share, rest_share = self._bins[index]
-        lines = [f"Coverage {start:.3f} to {end:.3f}"]
+        lines = [f"Coverage {start:.3g} to {end:.3g}"]
         if self.replay.is_labelled:
             lines += [f"{self.replay.class_name}: {class_share:.1%}", f"Rest: {rest_share:.1%}"]
         else:
@@ -240,6 +272,7 @@ class CurvePlot(_Plot):
         is_known = not np.isnan(values).all()
         self.curve.setVisible(is_known)
         self.dot.setVisible(is_known)
+        self._show_scales(is_known)
         if replay is None or not is_known:
             return
         steps = np.log10(replay.steps)
@@ -249,14 +282,16 @@ class CurvePlot(_Plot):
         )
         powers = range(int(steps[-1]) + 1)
         self.getAxis("bottom").setTicks([[(power, f"{10**power:,}") for power in powers]])
-        self.vb.setRange(xRange=(0, steps[-1] or 1), yRange=(0, values.max() or 1), padding=0.06)
+        self.vb.setRange(
+            xRange=(steps[0], max(steps[-1], 1)), yRange=(0, values.max() or 1), padding=0.06
+        )
 
     def tooltip_at(self, point: QPointF) -> str:
         if self.replay is None or not self.curve.isVisible():
             return ""
         step = self._step_at(point.x())
         value = self.replay.curves.get_column(self._measure)[step]
-        return as_tooltip(f"Rules: {self.replay.steps[step]:,}", f"{self._measure}: {value:.3f}")
+        return as_tooltip(f"Rules: {self.replay.steps[step]:,}", f"{self._measure}: {value:.3g}")
 
     def _step_at(self, x: float) -> int:
         assert self.replay is not None
@@ -274,17 +309,18 @@ class CoverageView(GraphicsView):
 
     def __init__(self) -> None:
         super().__init__()
+        self.setMinimumSize(560, 300)
         self.histogram = HistogramPlot()
         self.uniformity, self.error = CurvePlot("Uniformity"), CurvePlot("Error")
         self.plots = self.histogram, self.uniformity, self.error
-        self.figure = pg.GraphicsLayout()
-        self.figure.addItem(self.histogram, 0, 0, rowspan=2)
-        self.figure.addItem(self.uniformity, 0, 1)
-        self.figure.addItem(self.error, 1, 1)
-        self.figure.layout.setHorizontalSpacing(18)
-        self.figure.layout.setColumnStretchFactor(0, 7)
-        self.figure.layout.setColumnStretchFactor(1, 3)
-        self.setCentralItem(self.figure)
+        figure = pg.GraphicsLayout()
+        figure.addItem(self.histogram, 0, 0, rowspan=2)
+        figure.addItem(self.uniformity, 0, 1)
+        figure.addItem(self.error, 1, 1)
+        figure.layout.setHorizontalSpacing(18)
+        figure.layout.setColumnStretchFactor(0, 5)
+        figure.layout.setColumnStretchFactor(1, 2)
+        self.setCentralItem(figure)
         self.scene().installEventFilter(HelpEventDelegate(self._show_tooltip, self))
         self.draw(None)
 

@@ -18,6 +18,7 @@ from orangecontrib.discern.widgets.choice import Choice
 from orangecontrib.discern.widgets.colours import class_colours, class_icons
 from orangecontrib.discern.widgets.common import as_html
 from orangecontrib.discern.widgets.coverageplots import CoverageView
+from orangecontrib.discern.widgets.resultview import COVERAGE
 from orangecontrib.discern.widgets.viewer import ModelViewer
 
 MILLISECONDS_PER_STEP = 300
@@ -52,7 +53,7 @@ class OWCoverage(ModelViewer):
     icon = "icons/Coverage.svg"
     priority = 30
     keywords = "coverage, histogram, uniformity, midpoint, stochastic discrimination"
-    graph_name = "view.figure"
+    graph_name = "view"  # not an item in it: pyqtgraph's SVG writer fails on recent Qt
 
     class Outputs:
         selected_data = Output("Selected Data", Table, default=True)
@@ -65,6 +66,7 @@ class OWCoverage(ModelViewer):
         unlabelled = Msg("Rows without a class are not drawn, but can be selected: {:,}.")
 
     class_name: str | None = Setting(None, schema_only=True)
+    target_name = Setting("", schema_only=True)  # of the model that the next two were set for
     shown_rules = Setting(0, schema_only=True)  # 0 is all
     selection: tuple[float, float] | None = Setting(None, schema_only=True)
 
@@ -83,7 +85,8 @@ class OWCoverage(ModelViewer):
     def _add_controls(self) -> None:
         self.classes = Choice(self, "class_name", self._on_class_changed, searchable=True)
         gui.vBox(self.controlArea, "Class").layout().addWidget(self.classes.combo)
-        self.source_label = gui.widgetLabel(gui.vBox(self.controlArea, "Rows"), wordWrap=True)
+        self.source_label = gui.widgetLabel(gui.vBox(self.controlArea, "Rows"))
+        self.source_label.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 26)
         form = QFormLayout(fieldGrowthPolicy=QFormLayout.AllNonFixedFieldsGrow)
         gui.widgetBox(self.controlArea, "Coverage", orientation=form)
         self.measure_labels = {}
@@ -117,6 +120,10 @@ class OWCoverage(ModelViewer):
     def show_inputs(self) -> None:
         self._covered = None
         model = self.model
+        if model is not None:
+            if self.target_name not in ("", model.domain.class_var.name):
+                self.shown_rules, self.selection = 0, None
+            self.target_name = model.domain.class_var.name
         self.classes.offer(
             {name: name for name in model.ruleset_classes} if model else {},
             class_icons(model.domain.class_var) if model else None,
@@ -161,7 +168,7 @@ class OWCoverage(ModelViewer):
         self.source_label.setText(self._source())
         for name, label in self.measure_labels.items():
             value = np.nan if shown is None else shown.curves.get_column(name)[step]
-            label.setText("–" if np.isnan(value) else f"{value:.3f}")
+            label.setText("–" if np.isnan(value) else COVERAGE.format(value))
         if shown is None or self.model is None:
             self.step_label.clear()
             self.view.draw(None)
@@ -172,10 +179,10 @@ class OWCoverage(ModelViewer):
 
     def _source(self) -> str:
         if self.model is None:
-            return "No model on input."
+            return "No model on input.\n"
         if self.data is None:
-            return "The model's summary of its training rows. Connect data to select rows."
-        return f"The input data ({len(self.data):,}). Drag over a range to select rows."
+            return "Summary of the training rows.\nConnect data to select."
+        return f"Input data: {len(self.data):,} rows.\nDrag over a range to select."
 
     def _on_step_changed(self, step: int) -> None:
         if self.replay is None:

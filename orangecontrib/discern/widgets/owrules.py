@@ -18,30 +18,30 @@ from orangecontrib.discern.rules import Explanation, covered_data, explain, find
 from orangecontrib.discern.widgets.choice import Choice
 from orangecontrib.discern.widgets.colours import REST_COLOUR, class_icons
 from orangecontrib.discern.widgets.common import as_html
-from orangecontrib.discern.widgets.resultview import Column, ResultView
+from orangecontrib.discern.widgets.resultview import COUNT, COVERAGE, Column, ResultView
 from orangecontrib.discern.widgets.viewer import ModelViewer
 
 RULE_COLUMNS = (
-    Column("Rule", "A rule covers a row that meets all its conditions"),
     Column("Class", "The class that the rule speaks for"),
-    Column("Length", "The number of features in the rule"),
+    Column("Length", "The number of features in the rule", COUNT),
     Column("Class share", "The share of the class's training rows covered", "{:.1%}", True),
     Column(
         "Rest share", "The share of the other training rows covered", "{:.1%}", True, REST_COLOUR
     ),
     Column("Enrichment", "The class's share less the rest's", "{:.1%}", True),
+    Column("Rule", "A rule covers a row that meets all its conditions"),
 )
 CLASS_COLUMNS = (
     Column("Class"),
     Column("Probability", "What the model predicts for the row", "{:.3f}", True),
-    Column("Covering rules", "The class's rules that cover the row"),
-    Column("Coverage", "Their share of all the class's rules", "{:.3f}"),
-    Column("Midpoint", "Halfway between the mean coverage of the class and of the rest", "{:.3f}"),
+    Column("Covering rules", "The class's rules that cover the row", COUNT),
+    Column("Coverage", "Their share of all the class's rules", COVERAGE),
+    Column("Midpoint", "Halfway between the mean coverage of the class and of the rest", COVERAGE),
 )
 CONDITION_COLUMNS = (
     Column("Condition", "Cuts on one side of a feature count as one, shown at their median"),
     Column("Class"),
-    Column("Rules", "The class's covering rules that have the condition"),
+    Column("Rules", "The class's covering rules that have the condition", COUNT),
     Column("Share", "Their share of the class's covering rules", "{:.0%}", True),
 )
 
@@ -83,7 +83,7 @@ class OWRules(ModelViewer):
     class_filter: str | None = Setting(None, schema_only=True)
     feature_filter: str | None = Setting(None, schema_only=True)
     require_all = Setting(0)
-    sorting = Setting((5, True))  # the column, and whether it descends
+    sorting = Setting(("Enrichment", True))  # the column, and whether it descends
     selection: list[int] = Setting([], schema_only=True)
     selection_checksum = Setting(0, schema_only=True)
 
@@ -99,10 +99,11 @@ class OWRules(ModelViewer):
         self._describe()
 
     def sizeHint(self) -> QSize:
-        return QSize(1080, 600)
+        return QSize(1150, 620)
 
     def _add_controls(self) -> None:
         self.info_label = gui.widgetLabel(gui.vBox(self.controlArea, "Info"))
+        self.info_label.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 24)
         box = gui.vBox(self.controlArea, "Filter")
         self.classes = Choice(self, "class_filter", self._on_filter_changed, searchable=True)
         self.features = Choice(self, "feature_filter", self._on_filter_changed, searchable=True)
@@ -135,11 +136,18 @@ class OWRules(ModelViewer):
         tables.layout().addWidget(self.condition_view)
 
         self.rule_view = ResultView(RULE_COLUMNS, selectable=True)
-        self.rule_view.stretch("Rule")
-        column, descends = self.sorting
+        self.rule_view.horizontalHeader().setStretchLastSection(True)
+        name, descends = self.sorting
+        column = [column.name for column in RULE_COLUMNS].index(name)
         self.rule_view.sortByColumn(column, Qt.DescendingOrder if descends else Qt.AscendingOrder)
         self.rule_view.horizontalHeader().sortIndicatorChanged.connect(self._on_sorted)
         self.rule_view.picked.connect(self._on_picked)
+
+        # Long rules run off the table, so a lone selected one is repeated in full.
+        self.rule_label = QLabel(textFormat=Qt.PlainText, wordWrap=True, margin=4)
+        self.rule_label.setTextInteractionFlags(Qt.TextSelectableByMouse)
+        self.mainArea.layout().addWidget(self.rule_label)
+        self.mainArea.layout().setStretchFactor(splitter, 1)
 
         splitter.addWidget(self.explanation_box)
         splitter.addWidget(self.rule_view)
@@ -182,7 +190,7 @@ class OWRules(ModelViewer):
             self.selection, self.selection_checksum = [], self.listing.checksum
         self.explanation_box.setVisible(self.explanation is not None)
         if self.explanation is not None:
-            self.prediction_label.setText(_verdict(self.explanation))
+            self.prediction_label.setText(_verdict(self.listing.model, self.explanation))
             self.class_view.show_table(self.explanation.classes)
         self._filter()
         self.commit.now()
@@ -193,25 +201,35 @@ class OWRules(ModelViewer):
         rows = find_rules(self.listing.model, class_name, self.features.value)
         if self.explanation is not None:
             rows = rows[np.isin(rows, self.explanation.rules.get_column("Index"))]
-            conditions = self.explanation.conditions
-            class_var = conditions.domain["Class"]
-            of_class = conditions.get_column(class_var) == class_var.values.index(
-                class_name or self.explanation.prediction
-            )
-            self.condition_view.show_table(conditions, np.flatnonzero(of_class))
+            self._show_conditions(self.explanation, class_name or self.explanation.prediction)
         self.rule_view.show_table(self.listing.rules, rows, self.selection)
         self._rules_are_sent = False
         self._describe()
 
+    def _show_conditions(self, explanation: Explanation, class_name: str) -> None:
+        """Those of one class, or all if it has none, as with a single ruleset for the other."""
+        conditions = explanation.conditions
+        class_var = conditions.domain["Class"]
+        of_class = conditions.get_column(class_var) == class_var.values.index(class_name)
+        show_all = self.classes.value is None and not of_class.any()
+        self.condition_view.show_table(conditions, np.flatnonzero(of_class | show_all))
+
     def _describe(self) -> None:
+        selected = self.rule_view.selected
+        self.rule_label.setVisible(len(selected) == 1)
+        if self.listing is not None and len(selected) == 1:
+            self.rule_label.setText(self.listing.rules.get_column("Rule")[selected[0]])
         if self.model is None:
-            self.info_label.setText("No model on input.")
+            self.info_label.setText("No model on input.\n\n\n")
             return
-        lines = [f"Rules in the model: {self.model.n_rules:,}"]
-        if self.explanation is not None:
-            lines.append(f"Covering the row: {len(self.explanation.rules):,}")
-        lines.append(f"Listed: {len(self.rule_view.shown):,}")
-        lines.append(f"Selected: {len(self.rule_view.selected):,}")
+        lines = [
+            f"Rules in the model: {self.model.n_rules:,}",
+            f"Listed: {len(self.rule_view.shown):,}",
+            f"Selected: {len(selected):,}",
+            "Send one row to explain it."
+            if self.explanation is None
+            else f"Covering the row: {len(self.explanation.rules):,}",
+        ]
         self.info_label.setText("\n".join(lines))
 
     def _on_filter_changed(self) -> None:
@@ -220,7 +238,7 @@ class OWRules(ModelViewer):
             self.commit.deferred()
 
     def _on_sorted(self, column: int, order: Qt.SortOrder) -> None:
-        self.sorting = column, order == Qt.DescendingOrder
+        self.sorting = RULE_COLUMNS[column].name, order == Qt.DescendingOrder
 
     def _on_picked(self) -> None:
         self.selection = self.rule_view.selected.tolist()
@@ -260,7 +278,7 @@ class OWRules(ModelViewer):
             )
         )
         if self.explanation is not None:
-            self.report_paragraph("Prediction", _verdict(self.explanation))
+            self.report_paragraph("Prediction", _verdict(self.model, self.explanation))
             self.report_table("", self.class_view.as_html_rows(), header_rows=1)
             self.report_table("Conditions", self.condition_view.as_html_rows(10), header_rows=1)
         rows = self.rule_view.as_html_rows()
@@ -268,8 +286,6 @@ class OWRules(ModelViewer):
         self.report_table(title, rows, header_rows=1)
 
 
-def _verdict(explanation: Explanation) -> str:
-    return (
-        f"The model predicts <b>{as_html(explanation.prediction)}</b> for this row, "
-        f"with probability {explanation.probability:.3f}."
-    )
+def _verdict(model: StochasticDiscriminationModel, explanation: Explanation) -> str:
+    outcome = as_html(f"{model.domain.class_var.name} = {explanation.prediction}")
+    return f"The model predicts <b>{outcome}</b>, with probability {explanation.probability:.3f}."

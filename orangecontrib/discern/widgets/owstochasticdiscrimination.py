@@ -19,7 +19,7 @@ from orangecontrib.discern.rules import rulesets_table
 from orangecontrib.discern.widgets.choice import Choice
 from orangecontrib.discern.widgets.colours import class_icons
 from orangecontrib.discern.widgets.common import DiscernMixin, as_html
-from orangecontrib.discern.widgets.resultview import Column, ResultView
+from orangecontrib.discern.widgets.resultview import COUNT, COVERAGE, Column, ResultView
 from orangecontrib.discern.widgets.tasks import COMPILING, TaskMixin
 
 METHODS = {"guided": "Guided (accurate)", "classic": "Classic (as published)"}
@@ -35,10 +35,10 @@ WITH_THRESHOLD = "fixed", "annealing", "increasing"
 
 RULESET_COLUMNS = (
     Column("Class"),
-    Column("Generated", "The rules tried"),
-    Column("Kept", "The rules in the model"),
+    Column("Generated", "The rules tried", COUNT),
+    Column("Kept", "The rules in the model", COUNT),
     Column(
-        "Uniformity", "The standard deviation of coverage within the class; 0 is best", "{:.3f}"
+        "Uniformity", "The standard deviation of coverage within the class; 0 is best", COVERAGE
     ),
 )
 VISIBLE_RULESETS = 3

@@ -1,4 +1,4 @@
-"""Shows a table of results. It sorts and filters in numpy, to stay smooth at 100,000 rows."""
+"""Shows a table of results. It sorts and filters an index, to stay smooth at 100,000 rows."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -27,13 +27,16 @@ _ROOT = QModelIndex()
 _NO_ROWS = np.empty(0, np.intp)
 _WIDEST_CLASS = 160  # pixels
 
+COUNT = "{:,.0f}"
+COVERAGE = "{:.3g}"  # not in decimals: among 100,000 rules, few cover any one row
+
 
 class Column(NamedTuple):
     """How to show the table's column of this name."""
 
     name: str
     tooltip: str = ""
-    number_format: str = "{:,.0f}"
+    number_format: str = ""  # none for text
     bar: bool = False  # for shares from 0 to 1
     bar_colour: QColor | None = None  # by default, that of the row's class
 
@@ -95,6 +98,8 @@ class ResultModel(QAbstractTableModel):
             return column.name
         if role == Qt.InitialSortOrderRole and column.bar:
             return Qt.DescendingOrder
+        if role == Qt.TextAlignmentRole and not column.number_format:
+            return Qt.AlignVCenter | Qt.AlignLeft
         return column.tooltip if role == Qt.ToolTipRole else None
 
     def data(self, index: QModelIndex, role: int = Qt.DisplayRole) -> Any:
@@ -157,6 +162,8 @@ class ResultView(QTableView):
         self._fit_columns()
 
         self._model.modelReset.connect(self._mark_rows)
+        self._model.modelReset.connect(self._widen_last_column)
+        self.verticalScrollBar().valueChanged.connect(self._widen_last_column)
         self.selectionModel().selectionChanged.connect(self._on_selection_changed)
 
     @property
@@ -187,12 +194,21 @@ class ResultView(QTableView):
         return [[column.name for column in model.columns], *cells]
 
     def _fit_columns(self) -> None:
+        header = self.horizontalHeader()
         for position, column in enumerate(self._model.columns):
-            width = self.sizeHintForColumn(position) + 8
-            width = max(width, self.horizontalHeader().sectionSizeHint(position))
+            if header.sectionResizeMode(position) == QHeaderView.Stretch:
+                continue
+            width = max(self.sizeHintForColumn(position) + 8, header.sectionSizeHint(position))
             self.setColumnWidth(
                 position, min(width, _WIDEST_CLASS) if column.name == CLASS else width
             )
+
+    def _widen_last_column(self) -> None:
+        """Make room for the longest text in sight; measuring every row would take seconds."""
+        header = self.horizontalHeader()
+        if header.stretchLastSection():
+            last = header.count() - 1
+            self.setColumnWidth(last, max(self.sizeHintForColumn(last) + 8, self.columnWidth(last)))
 
     def _mark_rows(self) -> None:
         marked = np.isin(self.shown, self.selected)

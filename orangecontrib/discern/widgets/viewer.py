@@ -24,7 +24,7 @@ class ModelViewer(DiscernMixin, OWWidget, TaskMixin, openclass=True):  # type: i
 
     class Error(OWWidget.Error):
         other_model = Msg("This widget shows only models from Stochastic Discrimination.")
-        unrelated_data = Msg("The data has none of the model's features, such as {}.")
+        unrelated_data = Msg("The data has none of the model's features, such as '{}'.")
         failed = Msg("{}")
 
     class Warning(OWWidget.Warning):
@@ -82,10 +82,10 @@ class ModelViewer(DiscernMixin, OWWidget, TaskMixin, openclass=True):  # type: i
     def _usable_data(self, data: Table | None) -> Table | None:
         if data is None or self.model is None:
             return None
-        absent = [f"'{variable.name}'" for variable in self.model.absent_features(data.domain)]
-        if len(absent) == len(self.model.domain.attributes):
-            self.Error.unrelated_data(absent[0])
+        if not self.model.can_read(data.domain):
+            self.Error.unrelated_data(self.model.original_domain.attributes[0].name)
             return None
+        absent = [f"'{variable.name}'" for variable in self.model.absent_features(data.domain)]
         if absent:
             more = len(absent) - NAMES_IN_A_MESSAGE
             names = ", ".join(absent[:NAMES_IN_A_MESSAGE])

@@ -1,0 +1,154 @@
+import re
+
+import numpy as np
+import pytest
+from Orange.data import Table
+
+from orangecontrib.discern.rules import (
+    covered_data,
+    explain,
+    find_rules,
+    rules_table,
+    rulesets_table,
+)
+from tests.learning_cases import (
+    METHODS,
+    TYPED,
+    cover_matrix,
+    covers,
+    mixed,
+    mixed_model,
+    ruleless,
+    small_learner,
+    with_values_reversed,
+)
+
+each_method = pytest.mark.parametrize("method", METHODS)
+
+
+def coverage_by_text(model, data):
+    rules = rules_table(model)
+    covered, classes = cover_matrix(rules, data), rules.get_column("Class")
+    return np.column_stack([covered[classes == code].mean(axis=0) for code in model.ruleset_codes])
+
+
+@each_method
+def test_the_printed_rules_give_the_coverage_of_old_and_new_rows(method):
+    model = mixed_model(method)
+    for data in (mixed(), mixed(seed=1)):
+        assert coverage_by_text(model, data) == pytest.approx(model.coverage(data))
+
+
+def test_the_printed_rules_of_a_large_table_give_its_coverage():
+    model = small_learner()(mixed(5000))
+    assert coverage_by_text(model, mixed()) == pytest.approx(model.coverage(mixed()))
+
+
+@each_method
+def test_the_shares_are_those_of_the_printed_rules(method):
+    data, rules = mixed(), rules_table(mixed_model(method))
+    covered, in_class = cover_matrix(rules, data), rules.get_column("Class")[:, None] == data.Y
+    own, rest = ((covered & side).sum(axis=1) / side.sum(axis=1) for side in (in_class, ~in_class))
+    assert rules.get_column("Class share") == pytest.approx(own, abs=1e-4)
+    assert rules.get_column("Rest share") == pytest.approx(rest, abs=1e-4)
+    assert rules.get_column("Enrichment") == pytest.approx(own - rest, abs=1e-4)
+    assert (own > rest).all()
+
+
+def test_each_feature_is_named_once_with_ranges_and_dates():
+    rules = rules_table(mixed_model())
+    texts = rules.get_column("Rule")
+    for text, length in zip(texts, rules.get_column("Length"), strict=True):
+        counts = [text.count(feature.name) for feature in mixed().domain.attributes]
+        assert max(counts) == 1
+        assert sum(counts) == length
+    everything = "\n".join(texts)
+    assert re.search(rf"\d < {TYPED} ≤ -?\d", everything)
+    assert re.search(r"born > 19\d\d-\d\d-\d\d( and|\n)", everything)
+    assert "smokes ≠" not in everything
+
+
+@each_method
+def test_the_rulesets_sum_up_the_training_rows(method):
+    data, model = mixed(), mixed_model(method)
+    for code, ruleset in enumerate(rulesets_table(model)):
+        coverage = model.coverage(data)[:, code]
+        own, rest = coverage[code == data.Y], coverage[code != data.Y]
+        assert ruleset["Generated"] >= ruleset["Kept"] == len(find_rules(model, ruleset[0].value))
+        assert float(ruleset["Uniformity"]) == pytest.approx(own.std())
+        assert float(ruleset["Midpoint"]) == pytest.approx((own.mean() + rest.mean()) / 2)
+
+
+def test_rules_are_found_by_class_and_feature():
+    model = mixed_model()
+    expected = [
+        index
+        for index, rule in enumerate(rules_table(model))
+        if rule["Class"] == "high" and "colour" in rule["Rule"].value
+    ]
+    assert find_rules(model, "high", "colour").tolist() == expected != []
+
+
+@each_method
+def test_covered_data_is_what_the_printed_rules_cover(method):
+    model, data = mixed_model(method), with_values_reversed(mixed(seed=1))
+    chosen = [0, 7, model.n_rules - 1]
+    covered = cover_matrix(rules_table(model)[chosen], data)
+    assert np.array_equal(covered_data(model, data, chosen).ids, data.ids[covered.any(axis=0)])
+    both = covered_data(model, data, chosen[:2], require_all=True)
+    assert np.array_equal(both.ids, data.ids[covered[:2].all(axis=0)])
+    assert not len(covered_data(model, data, [], require_all=True))
+
+
+@each_method
+def test_an_explanation_agrees_with_the_prediction_and_the_printed_rules(method):
+    model, row = mixed_model(method), mixed(seed=1)[4:5]
+    explanation, rules = explain(model, row[0]), rules_table(model)
+    probabilities = model(row, model.Probs)[0]
+    assert explanation.prediction == row.domain.class_var.values[int(model(row)[0])]
+    assert explanation.probability == pytest.approx(probabilities.max())
+    assert explanation.classes.get_column("Probability") == pytest.approx(probabilities)
+    covering = rules[cover_matrix(rules, row)[:, 0]]
+    assert np.array_equal(explanation.rules.X, covering.X)
+    counts = np.bincount(covering.get_column("Class").astype(int), minlength=3)
+    assert np.array_equal(explanation.classes.get_column("Covering rules"), counts)
+
+    conditions = explanation.conditions
+    assert all(covers(text, row)[0] for text in conditions.get_column("Condition"))
+    assert (np.diff(conditions.get_column("Rules")) <= 0).all()
+    assert len({(each["Class"].value, each["Condition"].value) for each in conditions}) == len(
+        conditions
+    )
+    smoking = [each for each in conditions if each["Condition"].value.startswith("smokes =")]
+    assert smoking
+    for condition in smoking:
+        own = covering[covering.get_column("Class") == condition["Class"]].get_column("Rule")
+        assert condition["Rules"] == sum(condition["Condition"].value in rule for rule in own)
+
+
+def test_a_model_without_rules_gives_empty_tables():
+    model = small_learner()(ruleless())
+    explanation = explain(model, ruleless()[0])
+    assert len(rules_table(model)) == len(explanation.rules) == len(explanation.conditions) == 0
+    assert (explanation.prediction, explanation.probability) == ("a", 0.75)
+
+
+def test_the_rules_can_be_saved_as_a_table(tmp_path):
+    rules, path = rules_table(mixed_model()), str(tmp_path / "rules.tab")
+    rules.save(path)
+    assert np.array_equal(Table(path).get_column("Rule"), rules.get_column("Rule"))
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda model: find_rules(model, "none"), "no ruleset for 'none'"),
+        (lambda model: find_rules(model, feature="age"), "'age' is not among"),
+        (lambda model: covered_data(model, mixed(), [-1]), "indices 0 to"),
+        (lambda model: covered_data(model, mixed(), [model.n_rules]), "indices 0 to"),
+        (lambda model: explain(model, mixed()), "one row"),
+    ],
+)
+def test_mistakes_are_named(call, cause):
+    with pytest.raises(ValueError, match=cause):
+        call(mixed_model())

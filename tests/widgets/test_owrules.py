@@ -1,0 +1,153 @@
+import numpy as np
+from AnyQt.QtCore import Qt
+from AnyQt.QtTest import QTest
+
+from orangecontrib.discern.rules import rules_table
+from orangecontrib.discern.widgets.owrules import RULE_COLUMNS, OWRules
+from tests.learning_cases import (
+    METHODS,
+    TYPED,
+    TYPED_CLASS,
+    covers,
+    mixed,
+    mixed_model,
+    separable,
+    small_learner,
+)
+from tests.widgets.learning import LearningWidgetTest, ViewerCases, cells, rendered
+
+
+class TestRules(ViewerCases, LearningWidgetTest):
+    WIDGET = OWRules
+
+    def is_blank(self):
+        outputs = self.output("rules"), self.output("covered_data")
+        return outputs == (None, None) and not self.cells("Rule")
+
+    def check_shows(self, widget, model, data):
+        texts = rules_table(model).get_column("Rule")
+        assert np.array_equal(self.output("rules", widget).get_column("Rule"), texts)
+        widget.rule_view.selectRow(0)
+        covered = covers(cells(widget.rule_view, "Rule")[0], data)
+        assert np.array_equal(self.output("covered_data", widget).ids, data.ids[covered])
+
+    def cells(self, name, role=Qt.DisplayRole):
+        return cells(self.widget.rule_view, name, role)
+
+    def click(self, row, modifier=Qt.NoModifier):
+        view = self.widget.rule_view
+        cell = view.visualRect(view.model().index(row, 0))
+        QTest.mouseClick(view.viewport(), Qt.LeftButton, modifier, cell.center())
+
+    def sort(self, name, order=Qt.AscendingOrder):
+        self.widget.rule_view.sortByColumn([each.name for each in RULE_COLUMNS].index(name), order)
+
+    def highlighted(self):
+        rows = self.widget.rule_view.selectionModel().selectedRows(len(RULE_COLUMNS) - 1)
+        return sorted(index.data() for index in rows)
+
+    def test_each_line_shows_what_its_printed_rule_covers(self):
+        data = mixed()
+        for method in METHODS:
+            self.send(model=mixed_model(method))
+            names = "Rule", "Class", "Class share", "Rest share"
+            assert len(self.cells("Rule")) == mixed_model(method).n_rules
+            for rule, class_name, *shares in zip(*map(self.cells, names), strict=True):
+                covered, own = (
+                    covers(rule, data),
+                    data.domain.class_var.to_val(class_name) == data.Y,
+                )
+                shown = [float(share.removesuffix("%")) / 100 for share in shares]
+                assert np.allclose(shown, [covered[own].mean(), covered[~own].mean()], atol=6e-4)
+
+    def test_the_most_enriched_come_first_and_sorting_keeps_the_selection(self):
+        self.send(model=mixed_model(), data=mixed())
+        enrichment = [float(cell.removesuffix("%")) for cell in self.cells("Enrichment")]
+        assert enrichment == sorted(enrichment, reverse=True)
+        self.click(1)
+        self.click(4, Qt.ShiftModifier)
+        chosen, covered = self.highlighted(), self.output("covered_data")
+        assert len(chosen) == 4
+        for name, kind in (("Rule", str), ("Length", int)):
+            self.sort(name)
+            assert self.cells(name) == sorted(self.cells(name), key=kind)
+            assert self.highlighted() == chosen
+        assert self.output("covered_data") is covered
+
+    def test_selected_rules_send_the_rows_that_any_or_all_cover(self):
+        data = mixed(seed=1)
+        self.send(model=mixed_model(), data=data)
+        self.choose("class_filter", "high")
+        self.click(0)
+        assert self.widget.rule_label.text() == self.cells("Rule")[0]
+        self.click(9, Qt.ControlModifier)
+        assert self.widget.rule_label.isHidden()
+        first, second = (covers(self.cells("Rule")[row], data) for row in (0, 9))
+        assert np.array_equal(self.output("covered_data").ids, data.ids[first | second])
+        self.widget.controls.require_all.buttons[1].click()
+        assert np.array_equal(self.output("covered_data").ids, data.ids[first & second])
+        self.widget.rule_view.clearSelection()
+        assert self.output("covered_data") is None
+
+    def test_filters_apply_to_the_table_and_the_outputs(self):
+        self.send(model=mixed_model(), data=mixed())
+        self.choose("class_filter", "low")
+        self.click(0)
+        self.choose("class_filter", TYPED_CLASS)
+        self.choose("feature_filter", TYPED)
+        expected = [
+            rule["Rule"].value
+            for rule in rules_table(mixed_model())
+            if rule["Class"] == TYPED_CLASS and TYPED in rule["Rule"].value
+        ]
+        assert sorted(self.cells("Rule")) == sorted(expected) != []
+        assert self.output("rules").get_column("Rule").tolist() == expected
+        assert self.output("covered_data") is None
+
+    def test_one_row_is_explained(self):
+        model, row = mixed_model(), mixed(seed=1)[4:5]
+        self.send(model=model, data=row)
+        prediction, probabilities = model(row[0], model.ValueProbs)
+        name = row.domain.class_var.values[int(prediction)]
+        assert f"risk = {name}" in rendered(self.widget.prediction_label.text())
+        assert cells(self.widget.class_view, "Probability") == [f"{p:.3f}" for p in probabilities]
+        covering = [rule for rule in rules_table(model).get_column("Rule") if covers(rule, row)]
+        assert sorted(self.cells("Rule")) == sorted(covering)
+        counts = [str(self.cells("Class").count(each)) for each in model.ruleset_classes]
+        assert cells(self.widget.class_view, "Covering rules") == counts
+        assert set(cells(self.widget.condition_view, "Class")) == {name}
+        assert "The model predicts" in self.report()
+        self.send(data=mixed())
+        assert self.widget.explanation_box.isHidden()
+        assert len(self.cells("Rule")) == model.n_rules
+
+    def test_a_single_ruleset_explains_the_other_class_too(self):
+        data = separable()
+        model = small_learner("classic", target_class="b")(data)
+        self.send(model=model, data=data[model(data) == 0][:1])
+        assert "y = a" in rendered(self.widget.prediction_label.text())
+        assert set(cells(self.widget.condition_view, "Class")) == {"b"}
+
+    def test_the_state_is_restored_but_the_selection_only_for_the_same_rules(self):
+        self.send(model=mixed_model(), data=mixed())
+        self.choose("feature_filter", "colour")
+        self.sort("Class share", Qt.DescendingOrder)
+        self.click(2)
+        before = self.cells("Rule"), self.highlighted(), self.output("covered_data").ids.tolist()
+        self.reopen()
+        self.send(data=mixed())
+        self.send(model=small_learner()(mixed()))
+        after = self.cells("Rule"), self.highlighted(), self.output("covered_data").ids.tolist()
+        assert after == before
+        self.send(model=mixed_model("classic"))
+        assert not self.highlighted()
+        assert self.output("covered_data") is None
+
+    def test_names_show_as_typed(self):
+        self.send(model=mixed_model())
+        self.choose("class_filter", TYPED_CLASS)
+        self.choose("feature_filter", TYPED)
+        rule = self.cells("Rule")[0]
+        assert rendered(self.cells("Rule", Qt.ToolTipRole)[0]).split() == rule.split()
+        assert rule in self.report()
+        assert "<i>" not in self.widget.report_html

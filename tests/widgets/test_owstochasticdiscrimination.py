@@ -1,0 +1,267 @@
+import pickle
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from AnyQt.QtTest import QTest
+from Orange.data import Table
+from Orange.evaluation import AUC
+from Orange.preprocess import Normalize
+from Orange.widgets.data.owrank import OWRank
+from Orange.widgets.evaluate.owcalibrationplot import OWCalibrationPlot
+from Orange.widgets.evaluate.owpredictions import OWPredictions
+from Orange.widgets.evaluate.owrocanalysis import OWROCAnalysis
+from Orange.widgets.evaluate.owtestandscore import OWTestAndScore
+from Orange.widgets.model.owloadmodel import OWLoadModel
+from Orange.widgets.model.owsavemodel import OWSaveModel
+from Orange.widgets.tests.base import ParameterMapping, WidgetLearnerTestMixin
+
+from orangecontrib.discern.classification import StochasticDiscriminationLearner
+from orangecontrib.discern.widgets.owstochasticdiscrimination import (
+    METHODS,
+    STRATEGIES,
+    OWStochasticDiscrimination,
+)
+from orangecontrib.discern.widgets.tasks import COMPILING, Cancelled
+from tests.learning_cases import (
+    TYPED,
+    TYPED_CLASS,
+    LearningCases,
+    mixed,
+    ruleless,
+    separable,
+    table,
+    with_values_reversed,
+)
+from tests.widgets.learning import LONG, LearningWidgetTest, cells, newer_model
+
+
+class LearnerTest(LearningWidgetTest):
+    WIDGET = OWStochasticDiscrimination
+
+    def fit(self, data, method="guided"):
+        self.choose("method", METHODS[method])
+        self.send(data=data)
+        return self.output("model")
+
+
+class TestAsOrangesLearners(LearnerTest, WidgetLearnerTestMixin):
+    def setUp(self):
+        super().setUp()
+        self.init()
+        controls = self.widget.controls
+        self.parameters = [
+            ParameterMapping("rules_per_row", controls.rules_per_row, [1, 20]),
+            ParameterMapping("random_state", controls.random_state),
+        ]
+
+    def wait_until_stop_blocking(self, widget=None, wait=None):
+        self.finish(widget)  # it never blocks
+
+
+class TestEdgeCases(LearningCases, LearnerTest):
+    def refusal(self, data):
+        assert self.fit(separable()) is not None
+        assert not self.widget.Error.active
+        assert self.fit(data) is None
+        assert not cells(self.widget.ruleset_view, "Class")
+        return str(self.widget.Error.data_error)
+
+
+class TestForm(LearnerTest):
+    def test_the_defaults_are_the_learners(self):
+        assert self.output("learner").params == StochasticDiscriminationLearner().params
+
+    def test_each_strategy_reaches_the_model_and_its_counts_are_shown(self):
+        self.widget.controls.n_rules.setValue(40)
+        self.fit(mixed(), "classic")
+        for strategy, label in STRATEGIES.items():
+            self.choose("uniformity", label)
+            estimator, view = self.output("model").estimator, self.widget.ruleset_view
+            assert estimator.uniformity == strategy
+            assert cells(view, "Class") == ["low", TYPED_CLASS, "high"]
+            assert cells(view, "Generated") == [f"{count:,}" for count in estimator.n_generated_]
+            assert cells(view, "Kept") == [f"{count:,}" for count in estimator.n_kept_]
+            shown = list(map(float, cells(view, "Uniformity")))
+            assert shown == pytest.approx(estimator.uniformity_, rel=0.01)
+            assert self.widget.controls.batch_size.isEnabled() == (strategy == "batch")
+
+    def test_a_threshold_that_is_too_low_ends_with_a_warning(self):
+        self.widget.controls.uniformity_threshold.setValue(0.001)
+        self.widget.controls.n_rules.setValue(40)
+        self.choose("uniformity", STRATEGIES["fixed"])
+        assert self.fit(mixed(), "classic").estimator.budget_exhausted_.any()
+        assert self.widget.Warning.active
+
+    def test_the_target_class_applies_only_to_classic_rules_for_two_classes(self):
+        self.fit(separable(), "classic")
+        self.choose("target_class", "b")
+        assert self.output("model").ruleset_classes == ("b",)
+        assert self.fit(separable(), "guided").ruleset_classes == ("a", "b")
+        assert self.fit(separable(classes="pq"), "classic").ruleset_classes == ("p", "q")
+        assert self.fit(separable(classes="abc"), "classic").ruleset_classes == ("a", "b")
+        self.reopen()
+        self.send(data=separable())
+        assert self.output("model").ruleset_classes == ("b",)
+
+    def test_messages_count_what_was_left_out_and_go_with_the_data(self):
+        data = separable().copy()
+        with data.unlocked():
+            data.Y[:2], data.X[5:8, 1] = np.nan, np.inf
+        self.fit(data)
+        assert str(self.widget.Information.left_out).endswith(": 2.")
+        assert str(self.widget.Warning.infinite).endswith(": 3.")
+        self.fit(ruleless())
+        assert list(self.widget.Warning.active) == [self.widget.Warning.no_rules]
+        assert not list(self.widget.Information.active)
+
+    def test_it_says_when_it_waits_for_the_compiler(self):
+        self.widget.setStatusMessage(COMPILING)
+        assert self.widget.Information.compiling.is_shown()
+        self.fit(separable())
+        assert not self.widget.Information.compiling.is_shown()
+
+    def test_a_preprocessor_adds_to_the_default_one(self):
+        data = separable().copy()
+        with data.unlocked():
+            data.Y[0] = np.nan
+        self.send(preprocessor=Normalize(), data=data)
+        assert self.output("model").domain.attributes[0].compute_value is not None
+        assert not self.widget.Information.ignored_preprocessors.is_shown()
+
+    def test_the_report_shows_names_as_typed_and_only_settings_in_use(self):
+        self.widget.name_line_edit.setText(TYPED)
+        self.fit(mixed())
+        report = self.report()
+        assert all(text in report for text in (TYPED, TYPED_CLASS, "Rules per row"))
+        assert "Rules per class" not in report
+
+
+class TestWhileBusy(LearnerTest):
+    def start_long_fit(self):
+        rng = np.random.default_rng(0)
+        self.widget.controls.rules_per_row.setValue(1000)
+        self.send(data=table(rng.random((50_000, 10)), rng.integers(2, size=50_000)), wait=False)
+        self.wait_until(lambda: self.widget.progressBarValue > 15)
+        assert self.widget.isInvalidated()
+        return self.widget.task.future
+
+    def test_new_data_cancels_the_fit(self):
+        future = self.start_long_fit()
+        self.send(data=ruleless())
+        assert isinstance(future.exception(), Cancelled)
+        assert self.output("model").domain == ruleless().domain
+
+    def test_removing_the_widget_cancels_the_fit(self):
+        future = self.start_long_fit()
+        self.remove()
+        self.wait_until(future.done)
+        assert isinstance(future.exception(), Cancelled)
+
+    def test_only_the_last_of_rapidly_swapped_inputs_counts(self):
+        for data in [mixed(), None, separable(), Table("housing"), separable(), None] * 3:
+            self.send(data=data, wait=False)
+            QTest.qWait(2)
+        QTest.qWait(100)
+        assert self.output("model") is None
+        self.send(data=separable(), wait=False)
+        self.send(data=mixed())
+        assert self.output("model").domain == mixed().domain
+        assert not list(self.widget.Error.active)
+
+    def test_two_at_once(self):
+        second = self.create_widget(self.WIDGET)
+        self.send(data=mixed(), wait=False)
+        self.send(second, data=mixed(seed=1))
+        for widget, data in ((self.widget, mixed()), (second, mixed(seed=1))):
+            expected = StochasticDiscriminationLearner()(data).coverage(data)
+            assert np.array_equal(self.output("model", widget).coverage(data), expected)
+
+
+class TestWithOrangesWidgets(LearnerTest):
+    def setUp(self):
+        super().setUp()
+        self.widget.controls.rules_per_row.setValue(10)
+
+    def other(self, kind, **inputs):
+        widget = self.create_widget(kind)
+        for name, value in inputs.items():
+            self.send_signal(getattr(widget.Inputs, name), value, widget=widget)
+        self.wait_until_finished(widget, LONG)
+        return widget
+
+    def result(self, widget, name):
+        assert not list(widget.Error.active)
+        return self.get_output(getattr(widget.Outputs, name), widget=widget, wait=LONG)
+
+    def evaluate(self, data, resampling=OWTestAndScore.KFold):
+        widget = self.other(OWTestAndScore, learner=self.output("learner"))
+        widget.controls.resampling.buttons[resampling].click()
+        self.send_signal(widget.Inputs.train_data, data, widget=widget)
+        return self.result(widget, "evaluations_results")
+
+    def test_rank_scores_by_the_learner(self):
+        rank = self.other(OWRank, data=separable(), scorer=self.output("learner"))
+        scores = self.result(rank, "scores").get_column("Stochastic Discrimination")
+        assert scores == pytest.approx(self.fit(separable()).estimator.feature_importances_)
+        assert scores.argmax() == 0
+
+    def test_test_and_score_feeds_roc_analysis(self):
+        results = self.evaluate(Table("heart_disease"))
+        assert results.failed == [False]
+        assert AUC(results)[0] > 0.85
+        curve = self.other(OWROCAnalysis, evaluation_results=results).curve_data(1, 0).merged.points
+        assert len(curve.fpr) > 20
+        assert np.sum(np.diff(curve.fpr) * (curve.tpr[1:] + curve.tpr[:-1]) / 2) > 0.85
+
+    def test_calibration_plot_gives_a_calibrated_model(self):
+        data = separable(200)
+        results = self.evaluate(data, resampling=OWTestAndScore.TestOnTrain)
+        model = self.result(
+            self.other(OWCalibrationPlot, evaluation_results=results), "calibrated_model"
+        )
+        assert np.mean(model(data) == data.Y) > 0.95
+
+    def test_a_saved_and_loaded_model_gives_the_same_predictions(self):
+        path = Path(self.enterContext(tempfile.TemporaryDirectory()), "model.pkcls")
+        for method in METHODS:
+            model = self.fit(mixed(), method)
+            saver = self.other(OWSaveModel, model=model)
+            saver.filename = str(path)
+            saver.do_save()
+            assert b"note 7" not in path.read_bytes()
+            predictions = self.other(
+                OWPredictions, data=with_values_reversed(mixed()), predictors=self.load(path)
+            )
+            found = self.result(predictions, "annotated").get_column(f"{model.name} (high)")
+            assert found == pytest.approx(model(mixed(), model.Probs)[:, 2])
+
+    def test_predictions_says_that_a_loaded_model_is_newer(self):
+        path = Path(self.enterContext(tempfile.TemporaryDirectory()), "model.pkcls")
+        path.write_bytes(pickle.dumps(newer_model()))
+        with pytest.warns(UserWarning, match="newer version"):
+            model = self.load(path)
+        predictions = self.other(OWPredictions, data=mixed(), predictors=model)
+        assert "newer version" in str(predictions.Error.predictor_failed)
+
+    def load(self, path):
+        loader = self.create_widget(OWLoadModel)
+        loader.add_path(str(path))
+        loader.open_file()
+        return self.result(loader, "model")
+
+    def test_explain_finds_the_decisive_feature(self):
+        from orangecontrib.explain.widgets.owexplainmodel import OWExplainModel
+        from orangecontrib.explain.widgets.owexplainprediction import OWExplainPrediction
+        from orangecontrib.explain.widgets.owpermutationimportance import OWPermutationImportance
+
+        data = separable(30)
+        model = self.fit(data)
+        for widget in (
+            self.other(OWExplainModel, data=data, model=model),
+            self.other(OWPermutationImportance, data=data, model=model),
+            self.other(OWExplainPrediction, data=data[:1], background_data=data, model=model),
+        ):
+            scores = self.result(widget, "scores")
+            assert scores.metas[np.abs(scores.X[:, 0]).argmax(), 0] == "x0"
