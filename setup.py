@@ -10,7 +10,7 @@ from mdit_py_plugins.anchors import anchors_plugin
 from setuptools import setup
 from setuptools.command.build_py import build_py
 
-MANUAL = Path("doc")
+MANUAL, LESSONS = Path("doc"), Path("tutorials")
 HELP = Path("orangecontrib/discern/help")
 
 # Orange parses the index as XML, so every tag is closed.
@@ -40,15 +40,16 @@ def write_page(path: Path, title: str, body: str) -> None:
 
 
 def build_help(folder: Path) -> None:
-    """Write each page as HTML, beside its pictures, and an index that names the widgets."""
+    """Write each page as HTML, laid out as in the checkout, and an index that names the widgets."""
     shutil.rmtree(folder, ignore_errors=True)
-    shutil.copytree(MANUAL, folder, ignore=shutil.ignore_patterns("*.md"))
+    shutil.copytree(MANUAL, folder / MANUAL, ignore=shutil.ignore_patterns("*.md"))
+    (folder / LESSONS).mkdir()
     markdown = MarkdownIt().enable("table").use(anchors_plugin, max_level=4)
     widgets, others = [], []
-    for source in sorted(MANUAL.rglob("*.md")):
+    for source in sorted([*MANUAL.rglob("*.md"), *LESSONS.glob("*.md")]):
         text = source.read_text(encoding="utf-8")
         title = text.partition("\n")[0].lstrip("# ")
-        page = source.relative_to(MANUAL).with_suffix(".html")
+        page = source.with_suffix(".html")
         body = re.sub(r'(<a href="[^":]+)\.md(?=["#])', r"\1.html", markdown.render(text))
         write_page(folder / page, title, body)
         entry = f'<li><a href="{page.as_posix()}">{escape(title)}</a></li>'

@@ -1,15 +1,13 @@
 """Runs and builds whole workflows, with Orange's own machinery but without its main window.
 
-    with Workflow.open(path) as flow:
-        scores = flow.output("Relief", "Scores")
+with Workflow.open(path) as flow:
+    scores = flow.output("Relief", "Scores")
 
-    with Workflow(title="A lesson") as flow:
-        flow.add_file("File", (0, 0), "housing.tab")
-        flow.add("Relief", (150, 0), n_neighbors=5)
-        flow.link("File", "Data", "Relief", "Data")
-        flow.save(path)
-
-As a script, it runs every example workflow of the installed add-on and looks up its help.
+with Workflow(title="A lesson") as flow:
+    flow.add_file("File", (0, 0), "housing.tab")
+    flow.add("Relief", (150, 0), n_neighbors=5)
+    flow.link("File", "Data", "Relief", "Data")
+    flow.save(path)
 """
 
 import os
@@ -27,7 +25,7 @@ from Orange.canvas.config import Config
 from orangecanvas.application.examples import workflows
 from orangecanvas.help import HelpManager
 from orangecanvas.registry import WidgetRegistry
-from orangecanvas.scheme import SchemeArrowAnnotation, SchemeTextAnnotation, readwrite
+from orangecanvas.scheme import readwrite
 from orangecanvas.scheme.signalmanager import LazyValue
 from orangecanvas.utils import name_lookup
 from orangewidget.settings import set_widget_settings_dir_components
@@ -75,6 +73,11 @@ def examples():
         for example in workflows(Config())
         if example.package.__name__ == "orangecontrib.discern.tutorials"
     ]
+
+
+def example(name):
+    (path,) = (path for path in examples() if path.stem == name)
+    return path
 
 
 def help_page(widget):
@@ -172,7 +175,8 @@ class Workflow:
 
     def add(self, name, position=(0, 0), title=None, **settings):
         """Add the widget of that name in the toolbox, and return it."""
-        (description,) = (widget for widget in registry().widgets() if widget.name == name)
+        current = (widget for widget in registry().widgets() if "Obsolete" not in widget.category)
+        (description,) = (widget for widget in current if widget.name == name)
         settings["__version__"] = name_lookup(description.qualified_name).settings_version
         node = self.scheme.new_node(description, title or name, position, settings)
         return self.scheme.widget_for_node(node)
@@ -192,14 +196,6 @@ class Workflow:
         self.widget(title).saveSettings = lambda: None
         self.scheme.remove_node(self.node(title))
 
-    def note(self, text, rectangle):
-        """Add Markdown text in a rectangle (x, y, width, height)."""
-        font = {"family": "Helvetica", "size": 13}
-        self.scheme.add_annotation(SchemeTextAnnotation(rectangle, text, "text/markdown", font))
-
-    def arrow(self, start, end):
-        self.scheme.add_annotation(SchemeArrowAnnotation(start, end, "#808080"))
-
     def save(self, path):
         """Write the workflow without contexts, window positions or this computer's paths."""
         self.wait()
@@ -212,20 +208,7 @@ class Workflow:
                 settings["recent_paths"] = [RecentPath(file.relpath, file.prefix, file.relpath)]
             node.properties = settings
         with open(path, "wb") as stream:
-            readwrite.scheme_to_ows_stream(self.scheme, stream, pretty=True, pickle_fallback=True)
+            self.write(stream)
 
-
-def main():
-    paths = examples()
-    assert paths, "no example workflow is installed"
-    for path in paths:
-        with Workflow.open(path) as flow:
-            assert not flow.messages("Error"), flow.messages("Error")
-            print(f"{path.name}: {len(flow.scheme.nodes)} widgets ran")
-    for widget in our_widgets():
-        assert help_page(widget).is_file(), widget.name
-        print(f"{widget.name}: help at {help_page(widget)}")
-
-
-if __name__ == "__main__":
-    main()
+    def write(self, stream):
+        readwrite.scheme_to_ows_stream(self.scheme, stream, pretty=True, pickle_fallback=True)

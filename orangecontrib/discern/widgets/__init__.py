@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import orangecontrib.discern.arff  # noqa: F401  (adds ARFF to File and Save Data)
+
 NAME = "Discern"
 DESCRIPTION = "Relief feature ranking and Stochastic Discrimination."
 ICON = "icons/Category.svg"

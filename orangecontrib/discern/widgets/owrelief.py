@@ -76,7 +76,7 @@ class OWRelief(DiscernMixin, OWWidget, TaskMixin):
         infinite = Msg("{} treated as missing.")
         nothing_beats_noise = Msg(
             "No feature beats noise.\n"
-            "The data cannot tell any of these scores from chance. Select by rank to go on anyway."
+            "The data cannot tell any of these scores from chance, not even the best."
         )
         nothing_selected = Msg("No feature is selected.")
         stopped = Msg("Stopped before the end, so there is no output.")
