@@ -1,8 +1,12 @@
 """Simulated tables for the Relief benchmarks."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Variable
+
+from orangecontrib.discern.core import ReliefF, RReliefF
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,21 @@ class Problem:
     @property
     def size(self) -> str:
         return f"{self.X.shape[0]:,} × {self.X.shape[1]:,}"
+
+    def estimator(self, **parameters: Any) -> ReliefF | RReliefF:
+        kind = RReliefF if self.numeric_target else ReliefF
+        return kind(categorical_features=self.categorical or None, **parameters)
+
+    def table(self) -> Table:
+        def variable(name: str, column: np.ndarray, categorical: bool) -> Variable:
+            if categorical:
+                return DiscreteVariable(name, list(map(str, range(int(np.nanmax(column)) + 1))))
+            return ContinuousVariable(name)
+
+        categorical = set(self.categorical)
+        features = [variable(f"x{j}", x, j in categorical) for j, x in enumerate(self.X.T)]
+        domain = Domain(features, variable("y", self.y, not self.numeric_target))
+        return Table.from_numpy(domain, self.X, self.y)
 
 
 def _labelled(X: np.ndarray, categorical: tuple[int, ...] = ()) -> Problem:

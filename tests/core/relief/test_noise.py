@@ -9,8 +9,7 @@ from orangecontrib.discern.core.relief.pair_statistics import Pairs, pair_statis
 
 
 def selected(case):
-    kind = RReliefF if case.numeric_target else ReliefF
-    estimator = kind(categorical_features=case.categorical, n_features_to_select="auto")
+    estimator = case.estimator(n_features_to_select="auto")
     return tuple(estimator.fit(case.X, case.y).get_support(indices=True).tolist())
 
 
@@ -77,3 +76,9 @@ def test_pair_statistics_follow_their_definition():
     a, t = (d - d.mean(axis=(0, 1), dtype=float) for d in (a, t))
     sums = np.einsum("ret,ref->rtf", t, a)
     np.testing.assert_allclose(np.hstack(strips), sums.mean(0) / sums.std(0), atol=1e-5)
+
+
+def test_hundreds_of_classes():
+    y = np.arange(1200) // 4
+    X = np.column_stack([y, np.random.default_rng(0).random(1200)])
+    assert (noise_test(ReliefF(), X, y) <= SIGNIFICANCE).tolist() == [True, False]

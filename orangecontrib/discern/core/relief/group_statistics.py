@@ -18,8 +18,10 @@ def group_statistic(
     """A near-normal statistic for each column of `targets`, and its deviation in theory.
 
     It is the cube root of a chi-squared variable: G for classes, Kruskal and Wallis's H for ranks.
+    Classes are coded by `commonness`, so that the rarest of many can be taken together.
     """
     groups = _groups(column, categorical)
+    n_classes = n_classes and min(n_classes, _MOST_GROUPS)
     sizes = np.bincount(groups)
     table = np.zeros((len(sizes), n_classes or 1, targets.shape[1]))
     _tabulate(groups, targets, n_classes is not None, table)
@@ -40,9 +42,12 @@ def _groups(column: np.ndarray, categorical: bool) -> np.ndarray:
     if not categorical:
         count = min(max(3, round(len(column) ** 0.25)), 8)
         return np.minimum(column * count, count - 1).astype(np.int64)
-    codes = (column + 1).astype(np.int64)
-    commonness = np.argsort(np.argsort(-np.bincount(codes), kind="stable"))
-    return np.minimum(commonness, _MOST_GROUPS - 1)[codes]
+    return np.minimum(commonness((column + 1).astype(np.int64)), _MOST_GROUPS - 1)
+
+
+def commonness(codes: np.ndarray) -> np.ndarray:
+    """The codes renumbered from 0, the commonest first."""
+    return np.argsort(np.argsort(-np.bincount(codes), kind="stable"))[codes]
 
 
 @lean_kernel
@@ -53,5 +58,7 @@ def _tabulate(groups: np.ndarray, targets: np.ndarray, classes: bool, table: np.
         start = groups[row] * n_classes * n_targets
         for target in range(n_targets):
             value = get(targets, row * n_targets + target)
-            at = start + target + (np.int64(value) * n_targets if classes else 0)
+            at = (
+                start + target + (min(np.int64(value), n_classes - 1) * n_targets if classes else 0)
+            )
             put(table, at, get(table, at) + (1.0 if classes else value))

@@ -64,7 +64,7 @@ def kth_smallest(values: np.ndarray, count: int, k: int) -> int:
         lanes = load32(values, 0)
         smaller = full_like(lanes, 0)
         for at in range(count):
-            smaller = where(lanes <= get(values, at), smaller, smaller + 1)
+            smaller += where(lanes <= get(values, at), full_like(lanes, 0), 1)
         return np.int64(most(where(smaller <= k - 1, lanes, -FAR)))
     lows = full_like(load32(values, 0), FAR)
     highs = full_like(lows, -FAR)
@@ -116,14 +116,18 @@ def gather_candidates(
         n_masks += mask != 0
         at += 32
     count = 0
-    for index in range(n_masks):
-        base, mask = get(masks, index) >> 32, get(masks, index) & 0xFFFFFFFF
-        while mask:
-            row = base + lowest_bit(mask)
+    while n_masks:  # Each round takes one candidate from each vector that has any left.
+        n_left = 0
+        for index in range(n_masks):
+            entry = get(masks, index)
+            row = (entry >> 32) + lowest_bit(entry)
             put(scratch.rows, count, row)
             put(scratch.keys, count, get(keys, origin + row))
             count += row < end
-            mask &= mask - 1
+            entry &= entry - 1
+            put(masks, n_left, entry)
+            n_left += entry & 0xFFFFFFFF != 0
+        n_masks = n_left
     store(scratch.keys, count, full_like(load32(minima, 0), FAR))
     return count
 
@@ -146,6 +150,31 @@ def distance(numbers: np.ndarray, codes: np.ndarray, one: int, other: int) -> fl
 
 
 @step
+def _sort_nearest(distances: np.ndarray, rows: np.ndarray, count: int, n_sorted: int) -> None:
+    """Bring the `n_sorted` nearest to the front, in order. Any number may tie behind them.
+
+    It is Shell's sort; numba's own takes seconds to compile.
+    """
+    gap = n_sorted + 1
+    while gap > 1:
+        gap = gap // 3 + 1 if gap > 8 else 1
+        for index in range(gap, count if gap == 1 else n_sorted):
+            value, row, at = get(distances, index), get(rows, index), index
+            if index >= n_sorted:
+                at = n_sorted - 1
+                if value >= get(distances, at):
+                    continue
+                put(distances, index, get(distances, at))
+                put(rows, index, get(rows, at))
+            while at >= gap and get(distances, at - gap) > value:
+                put(distances, at, get(distances, at - gap))
+                put(rows, at, get(rows, at - gap))
+                at -= gap
+            put(distances, at, value)
+            put(rows, at, row)
+
+
+@step
 def share_influence(
     distances: np.ndarray,
     rows: np.ndarray,
@@ -161,32 +190,26 @@ def share_influence(
 
     `cumulative[r]` is the influence of the first r ranks. Tied rows share that of their ranks.
     """
-    gap = count
-    while gap > 1:  # Shell's sort: numba's own takes seconds to compile
-        gap = gap // 3 + 1 if gap > 8 else 1
-        for index in range(gap, count):
-            value, row, at = get(distances, index), get(rows, index), index
-            while at >= gap and get(distances, at - gap) > value:
-                put(distances, at, get(distances, at - gap))
-                put(rows, at, get(rows, at - gap))
-                at -= gap
-            put(distances, at, value)
-            put(rows, at, row)
-
-    kth = get(distances, k - n_nearer - 1)
+    n_places = k - n_nearer
+    _sort_nearest(distances, rows, count, n_places)
+    kth = get(distances, n_places - 1)
     first = 0
-    while n_nearer + first < k:
+    while first < n_places:
         # The last group is centred on the k-th distance, so it does not depend on nearer rows.
         nearest = get(distances, first)
-        limit = kth + TIE if nearest >= kth - TIE else min(nearest + TIE, kth - TIE)
-        end = first + 1
-        while end < count and get(distances, end) <= limit:
-            end += 1
-        shared = get(cumulative, min(n_nearer + end, k)) - get(cumulative, n_nearer + first)
-        influence = shared / (get(cumulative, k) * (end - first))
-        for index in range(first, end):
-            put(neighbours, edge, get(rows, index))
-            put(influences, edge, influence)
-            edge += 1
-        first = end
+        last = nearest >= kth - TIE
+        limit = kth + TIE if last else min(nearest + TIE, kth - TIE)
+        size = 0
+        for index in range(first, count):
+            tied = get(distances, index) <= limit
+            if not (tied or last):
+                break
+            put(neighbours, edge + size, get(rows, index))
+            size += tied
+        rank = n_nearer + first
+        shared = get(cumulative, min(rank + size, k)) - get(cumulative, rank)
+        influence = full_like(load8(influences, 0), shared / (get(cumulative, k) * size))
+        for at in range(edge, edge + size, 8):
+            store(influences, at, influence)
+        first, edge = first + size, edge + size
     return edge

@@ -15,7 +15,7 @@ from orangecontrib.discern.core.inputs import TrainingData
 from orangecontrib.discern.core.parallel import run_tasks
 from orangecontrib.discern.core.progress import Callback, stage
 from orangecontrib.discern.core.relief.graph import Graph
-from orangecontrib.discern.core.relief.group_statistics import group_statistic
+from orangecontrib.discern.core.relief.group_statistics import commonness, group_statistic
 from orangecontrib.discern.core.relief.lanes import aligned, round_up
 from orangecontrib.discern.core.relief.neighbourhoods import Nearest
 from orangecontrib.discern.core.relief.pair_statistics import Pairs, pair_statistics
@@ -106,8 +106,8 @@ def _permuted_targets(
     if data.classes is None:
         target, n_classes = to_unit_range(rankdata(data.target[rows])), None
     else:
-        classes, target = np.unique(data.target[rows], return_inverse=True)
-        n_classes = len(classes)
+        target = commonness(data.target[rows])
+        n_classes = int(target.max()) + 1
     targets = aligned((len(rows), round_up(N_TARGETS, 16)), np.float32)
     for first in range(0, targets.shape[1], 16):
         callback(0.0)  # a chance to cancel
@@ -152,7 +152,7 @@ def _add_groups(
     callback: Callback,
 ) -> None:
     n_features = len(evidence.observed)
-    size = max(1, 2**18 // (len(pairs.cells) + 100 * (n_classes or 1)))
+    size = max(1, 2**18 // (len(pairs.cells) + 1000))
     strips = [range(first, min(first + size, n_features)) for first in range(0, n_features, size)]
 
     def collect(index: int, result: tuple[np.ndarray, np.ndarray]) -> None:
