@@ -124,7 +124,9 @@ def _meets(condition, data):
 
 def cover_matrix(rules, data):
     """For each row of a table of rules, the rows of the data that its text covers."""
-    return np.array([covers(rule, data) for rule in rules.get_column("Rule")])
+    meets = cache(lambda condition: _meets(condition, data))
+    texts = rules.get_column("Rule")
+    return np.array([np.all(list(map(meets, text.split(" and "))), axis=0) for text in texts])
 
 
 class LearningCases:

@@ -133,6 +133,12 @@ def test_a_model_without_rules_gives_empty_tables():
     assert (explanation.prediction, explanation.probability) == ("a", 0.75)
 
 
+def test_too_many_rules_are_refused_with_advice(monkeypatch):
+    monkeypatch.setattr("orangecontrib.discern.rules.MAX_LISTED_RULES", 10)
+    with pytest.raises(ValueError, match="at most 10 can be listed"):
+        rules_table(mixed_model())
+
+
 def test_the_rules_can_be_saved_as_a_table(tmp_path):
     rules, path = rules_table(mixed_model()), str(tmp_path / "rules.tab")
     rules.save(path)

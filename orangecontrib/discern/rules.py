@@ -1,15 +1,18 @@
 """The rules of a Stochastic Discrimination model as tables: what the Rules widget shows."""
 
 from collections import Counter
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from Orange.data import Instance, Table
+from Orange.util import dummy_callback
 
 from orangecontrib.discern.classification import StochasticDiscriminationModel
 from orangecontrib.discern.results import CLASS, result_table
 from orangecontrib.discern.wording import condition_text, rule_texts
+
+MAX_LISTED_RULES = 3_000_000
 
 
 class Explanation(NamedTuple):
@@ -38,9 +41,12 @@ def rulesets_table(model: StochasticDiscriminationModel) -> Table:
     return result_table("Rulesets", columns, model.domain.class_var)
 
 
-def rules_table(model: StochasticDiscriminationModel) -> Table:
+def rules_table(
+    model: StochasticDiscriminationModel,
+    progress_callback: Callable[[float], object] = dummy_callback,
+) -> Table:
     """One row per rule, with the shares of the training rows that it covers."""
-    rules = model.estimator.rules_
+    rules = _listable(model).rules_
     columns = {
         "Index": np.arange(len(rules.ruleset)),
         CLASS: model.ruleset_codes[rules.ruleset],
@@ -48,7 +54,7 @@ def rules_table(model: StochasticDiscriminationModel) -> Table:
         "Class share": rules.class_share,
         "Rest share": rules.rest_share,
         "Enrichment": rules.enrichment,
-        "Rule": rule_texts(rules, model.domain.attributes),
+        "Rule": rule_texts(rules, model.domain.attributes, progress_callback),
     }
     return result_table("Rules", columns, model.domain.class_var)
 
@@ -57,7 +63,7 @@ def find_rules(
     model: StochasticDiscriminationModel, class_name: str | None = None, feature: str | None = None
 ) -> np.ndarray:
     """The indices of the rules that are for a class and have a condition on a feature."""
-    rules = model.estimator.rules_
+    rules = _listable(model).rules_
     wanted = np.ones(len(rules.ruleset), bool)
     if class_name is not None:
         wanted &= rules.ruleset == model.ruleset_of(class_name)
@@ -79,7 +85,7 @@ def covered_data(
     indices = np.unique(np.asarray(rules, dtype=np.int64))
     if len(indices) and not (indices[0] >= 0 and indices[-1] < model.n_rules):
         raise ValueError(f"The model's rules have the indices 0 to {model.n_rules - 1}.")
-    counts = model.estimator.covered_rows(model.features_of(data), indices)
+    counts = _listable(model).covered_rows(model.features_of(data), indices)
     return data[counts >= (max(len(indices), 1) if require_all else 1)]
 
 
@@ -91,7 +97,7 @@ def explain(
         row = Table.from_list(row.domain, [row])
     if len(row) != 1:
         raise ValueError(f"An explanation is for one row, but the data has {len(row)}.")
-    estimator, class_var = model.estimator, model.domain.class_var
+    estimator, class_var = _listable(model), model.domain.class_var
     values = model.features_of(row)
     probabilities = model.predict(values)[0]
     covering = estimator.covering_rules(values)
@@ -110,6 +116,16 @@ def explain(
         (rules_table(model) if rules is None else rules)[covering],
         _recurring_conditions(model, values, n_covering),
     )
+
+
+def _listable(model: StochasticDiscriminationModel) -> Any:
+    """The estimator, unless spelling out its rules would exhaust the memory."""
+    if model.n_rules > MAX_LISTED_RULES:
+        raise ValueError(
+            f"The model has {model.n_rules:,} rules, and at most {MAX_LISTED_RULES:,} can be "
+            "listed. Fit it with fewer rules per row, or on a sample of the rows."
+        )
+    return model.estimator
 
 
 def _recurring_conditions(

@@ -1,12 +1,14 @@
 """Conditions and rules as text, in the names, values and dates of the user's table."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from Orange.data import Variable
+
+_RULES_AT_ONCE = 2000
 
 _TEMPLATES = {
     ">": "{name} > {value}",
@@ -35,30 +37,35 @@ def condition_text(variable: Variable, operator: str, value: float) -> str:
     return _TEMPLATES[operator].format(name=variable.name, value=_value_text(variable, value))
 
 
-def rule_texts(rules: Any, features: Sequence[Variable]) -> np.ndarray:
+def rule_texts(
+    rules: Any, features: Sequence[Variable], callback: Callable[[float], object]
+) -> np.ndarray:
     """Each rule of the core's `RuleTable`, such as `40 < age ≤ 54.5 and gender = male`."""
     opens_rule = np.zeros(len(rules.feature), bool)
     opens_rule[rules.offsets[:-1]] = True
     continues = ~opens_rule & (rules.feature == np.roll(rules.feature, 1))
-    conditions = pd.DataFrame(
-        {
-            "feature": rules.feature,
-            "operator": rules.operator,
-            "value": rules.value,
-            "opens_rule": opens_rule,
-            "continues": continues,
-            "continued": np.roll(continues, -1),
-        }
-    )
+    places = opens_rule, continues, np.roll(continues, -1)
     # A million conditions are a few thousand distinct ones, so each is worded once.
-    kinds = conditions.groupby(list(conditions), dropna=False, sort=False).ngroup()
+    value_codes, values = pd.factorize(rules.value, use_na_sentinel=False)
+    shape = len(features), len(rules.OPERATORS), max(len(values), 1), 2, 2, 2
+    kinds, distinct = pd.factorize(
+        np.ravel_multi_index((rules.feature, rules.operator, value_codes, *places), shape)
+    )
     wordings = [
-        _piece(features[feature], rules.OPERATORS[operator], *others)
-        for feature, operator, *others in conditions[~kinds.duplicated()].itertuples(index=False)
+        _piece(features[feature], rules.OPERATORS[operator], values[code], *map(bool, place))
+        for feature, operator, code, *place in np.transpose(
+            np.unravel_index(distinct, shape)
+        ).tolist()
     ]
-    pieces = np.array(wordings, dtype=object)[kinds].tolist()
-    spans = pairwise(rules.offsets.tolist())
-    return np.array(["".join(pieces[start:end]) for start, end in spans], dtype=object)
+    piece_of_kind = np.array(wordings, dtype=object)
+    texts = np.empty(len(rules.ruleset), dtype=object)
+    for first in range(0, len(texts), _RULES_AT_ONCE):
+        callback(first / len(texts))
+        offsets = rules.offsets[first : first + _RULES_AT_ONCE + 1]
+        pieces = piece_of_kind[kinds[offsets[0] : offsets[-1]]].tolist()
+        spans = pairwise((offsets - offsets[0]).tolist())
+        texts[first : first + _RULES_AT_ONCE] = ["".join(pieces[start:end]) for start, end in spans]
+    return texts
 
 
 def _piece(

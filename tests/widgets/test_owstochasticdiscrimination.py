@@ -35,6 +35,7 @@ from tests.learning_cases import (
     with_values_reversed,
 )
 from tests.widgets.learning import LONG, LearningWidgetTest, cells, newer_model
+from tests.workflows import Workflow
 
 
 class LearnerTest(LearningWidgetTest):
@@ -177,6 +178,32 @@ class TestWhileBusy(LearnerTest):
         for widget, data in ((self.widget, mixed()), (second, mixed(seed=1))):
             expected = StochasticDiscriminationLearner()(data).coverage(data)
             assert np.array_equal(self.output("model", widget).coverage(data), expected)
+
+
+def test_a_workflow_with_all_three_widgets_reopens_as_it_was_saved(tmp_path):
+    def selections(flow):
+        outputs = flow.output("Coverage", "Selected Data"), flow.output("Rules", "Covered Data")
+        return [rows.X.tolist() for rows in outputs]
+
+    with Workflow() as flow:
+        flow.add_file("File", (0, 0), "iris.tab")
+        flow.add("Stochastic Discrimination", method="classic", n_rules=50)
+        coverage, rules = flow.add("Coverage", class_name="Iris-virginica"), flow.add("Rules")
+        for name in ("Stochastic Discrimination", "Coverage", "Rules"):
+            flow.link("File", "Data", name, "Data")
+        for name in ("Coverage", "Rules"):
+            flow.link("Stochastic Discrimination", "Model", name, "Model")
+        flow.wait()
+        coverage.view.histogram.vb.dragged.emit(coverage.view.histogram.midpoint.value(), 1, True)
+        rules.rule_view.selectRow(3)
+        flow.save(tmp_path / "flow.ows")
+        expected = selections(flow)
+    with Workflow.open(tmp_path / "flow.ows") as flow:
+        assert selections(flow) == expected
+        assert not flow.messages()
+        flow.widget("Stochastic Discrimination").controls.n_rules.setValue(100_000)
+        future = flow.widget("Stochastic Discrimination").task.future
+    assert future.cancelled() or isinstance(future.exception(), Cancelled)
 
 
 class TestWithOrangesWidgets(LearnerTest):

@@ -262,7 +262,7 @@ class CurvePlot(_Plot):
         self.dot = pg.ScatterPlotItem(size=9, antialias=True)
         self.addItem(self.curve)
         self.addItem(self.dot)
-        self.getAxis("left").setWidth(52)
+        self.getAxis("left").setWidth(64)  # the same for both curves, so that they line up
         self.vb.clicked.connect(lambda point: self._pick(point.x()))
         self.vb.dragged.connect(lambda _, x, __: self._pick(x))
 
@@ -281,7 +281,8 @@ class CurvePlot(_Plot):
             [steps[step]], [values[step]], brush=colour, pen=palette.color(QPalette.Text)
         )
         powers = range(int(steps[-1]) + 1)
-        self.getAxis("bottom").setTicks([[(power, f"{10**power:,}") for power in powers]])
+        ticks = [(power, f"{10 ** (power % 3)}{('', 'k', 'M')[power // 3]}") for power in powers]
+        self.getAxis("bottom").setTicks([ticks])
         self.vb.setRange(
             xRange=(steps[0], max(steps[-1], 1)), yRange=(0, values.max() or 1), padding=0.06
         )

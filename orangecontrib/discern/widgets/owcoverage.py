@@ -106,7 +106,7 @@ class OWCoverage(ModelViewer):
         self.slider = QSlider(Qt.Horizontal, pageStep=1, toolTip="The number of rules")
         self.step_label = QLabel(alignment=Qt.AlignRight | Qt.AlignVCenter)
         self.step_label.setMinimumWidth(
-            self.fontMetrics().horizontalAdvance("00,000 of 00,000 rules")
+            self.fontMetrics().horizontalAdvance("000,000 of 000,000 rules")
         )
         self.replay_box.layout().addWidget(self.slider)
         self.replay_box.layout().addWidget(self.step_label)

@@ -61,9 +61,8 @@ def inspect_model(
     callback: Callable[[float], None],
 ) -> tuple[Listing, Explanation | None]:
     if listing is None:
-        rules = rules_table(model)
-        callback(0.8)
-        listing = Listing(model, rules, zlib.crc32("\n".join(rules.get_column("Rule")).encode()))
+        rules = rules_table(model, callback)
+        listing = Listing(model, rules, zlib.crc32(rules.X.tobytes()))
     if data is None or len(data) != 1:
         return listing, None
     return listing, explain(model, data, listing.rules)

@@ -23,6 +23,14 @@ from orangecontrib.discern.widgets.colours import class_colours, class_icons
 from orangecontrib.discern.widgets.common import as_html, as_tooltip
 
 _BAR_LENGTH, _BAR_COLOUR = Qt.UserRole + 1, Qt.UserRole + 2
+_ROLES = {
+    Qt.DisplayRole,
+    Qt.DecorationRole,
+    Qt.ToolTipRole,
+    Qt.TextAlignmentRole,
+    _BAR_LENGTH,
+    _BAR_COLOUR,
+}
 _ROOT = QModelIndex()
 _NO_ROWS = np.empty(0, np.intp)
 _WIDEST_CLASS = 160  # pixels
@@ -50,7 +58,9 @@ class ResultModel(QAbstractTableModel):
         self.shown = _NO_ROWS  # the table's row in each of the model's
         self._table: Table | None = None
         self._cells: list[np.ndarray] = []
+        self._orders: dict[int, np.ndarray] = {}  # of all rows, by each column sorted so far
         self._classes = _NO_ROWS
+        self._class_names: Sequence[str] = ()
         self._colours: dict[str, QColor] = {}
         self._icons: dict[str, QIcon] = {}
         self._sorting = -1, Qt.AscendingOrder
@@ -58,11 +68,14 @@ class ResultModel(QAbstractTableModel):
     def set_table(self, table: Table | None, rows: np.ndarray | None = None) -> None:
         """Show these rows of the table, by default all."""
         self.beginResetModel()
+        if table is not self._table:
+            self._orders = {}
         if table is None:
             self._cells, rows = [], _NO_ROWS
         elif table is not self._table:
             self._cells = [table.get_column(column.name) for column in self.columns]
             self._classes = table.get_column(CLASS).astype(int)
+            self._class_names = table.domain[CLASS].values
             self._colours = class_colours(table.domain[CLASS])
             self._icons = class_icons(table.domain[CLASS])
         self._table = table
@@ -72,15 +85,17 @@ class ResultModel(QAbstractTableModel):
     def sort(self, column: int, order: Qt.SortOrder = Qt.AscendingOrder) -> None:
         self.beginResetModel()
         self._sorting = column, order
-        self.shown = self._sorted(np.sort(self.shown))
+        self.shown = self._sorted(self.shown)
         self.endResetModel()
 
     def _sorted(self, rows: np.ndarray) -> np.ndarray:
-        column, order = self._sorting
+        column, direction = self._sorting
         if column < 0 or not len(rows):
             return rows
-        key = self._cells[column][rows].tolist().__getitem__
-        return rows[sorted(range(len(rows)), key=key, reverse=order == Qt.DescendingOrder)]
+        if column not in self._orders:
+            self._orders[column] = _order_of(self._cells[column])
+        order = self._orders[column][:: -1 if direction == Qt.DescendingOrder else 1]
+        return order[np.isin(order, rows)]
 
     def rowCount(self, parent: QModelIndex = _ROOT) -> int:
         return 0 if parent.isValid() else len(self.shown)
@@ -103,11 +118,11 @@ class ResultModel(QAbstractTableModel):
         return column.tooltip if role == Qt.ToolTipRole else None
 
     def data(self, index: QModelIndex, role: int = Qt.DisplayRole) -> Any:
-        if self._table is None:
+        if role not in _ROLES or self._table is None:
             return None
         row, column = self.shown[index.row()], self.columns[index.column()]
         cell = self._cells[index.column()][row]
-        class_name = self._table.domain[CLASS].values[self._classes[row]]
+        class_name = self._class_names[self._classes[row]]
         if column.name == CLASS:
             cell = class_name
             if role == Qt.DecorationRole:
@@ -123,6 +138,14 @@ class ResultModel(QAbstractTableModel):
         if role == _BAR_COLOUR and column.bar:
             return column.bar_colour or self._colours[class_name]
         return None
+
+
+def _order_of(cells: np.ndarray) -> np.ndarray:
+    if cells.dtype != object:
+        return np.argsort(cells, kind="stable")
+    # Python compares bytes much faster than text with signs such as ≤, and in the same order.
+    keys = list(map(str.encode, cells))
+    return np.array(sorted(range(len(keys)), key=keys.__getitem__))
 
 
 class ResultView(QTableView):

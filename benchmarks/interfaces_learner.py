@@ -1,0 +1,182 @@
+"""Stochastic Discrimination through the estimator, an Orange script and the widgets.
+
+    python -m benchmarks.interfaces_learner [ROWS ...]
+
+The tables are simulated. Times are processor time of all threads, in milliseconds.
+"""
+
+import os
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from AnyQt.QtCore import QEventLoop, Qt
+from AnyQt.QtWidgets import QApplication
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
+from sklearn.datasets import make_classification
+
+from benchmarks.measure import print_header, print_row, seconds
+from orangecontrib.discern.classification import StochasticDiscriminationLearner
+from orangecontrib.discern.core import StochasticDiscriminationClassifier
+from orangecontrib.discern.coverage import coverage_table, replay
+from orangecontrib.discern.rules import covered_data, explain, rules_table
+from orangecontrib.discern.widgets.owcoverage import OWCoverage
+from orangecontrib.discern.widgets.owrules import RULE_COLUMNS, OWRules
+from orangecontrib.discern.widgets.owstochasticdiscrimination import OWStochasticDiscrimination
+
+SIZES = 200, 20_000
+N_FEATURES = 20
+
+Job = Callable[[], object]
+
+
+def simulated(n_rows: int) -> Table:
+    X, y = make_classification(n_rows, N_FEATURES, n_informative=10, random_state=0)
+    features = [ContinuousVariable(f"x{column}") for column in range(N_FEATURES)]
+    return Table.from_numpy(Domain(features, DiscreteVariable("y", ("a", "b"))), X, y)
+
+
+def opened(kind: type) -> Any:
+    widget = kind()
+    widget.show()
+    widget.resize(widget.sizeHint())
+    settle(widget)
+    return widget
+
+
+def settle(widget: Any) -> None:
+    """Wait until the widget has computed, sent and painted."""
+    while widget.task is not None:
+        QApplication.processEvents(QEventLoop.WaitForMoreEvents)
+    QApplication.processEvents()
+
+
+def send(widget: Any, **inputs: Any) -> None:
+    for name, value in inputs.items():
+        getattr(widget, f"set_{name}")(value)
+    widget.handleNewSignals()
+    settle(widget)
+
+
+def milliseconds(job: Job | None) -> str:
+    return "" if job is None else f"{1000 * seconds(job):,.1f}"
+
+
+def compare_interfaces(data: Table, model: Any, fitter: Any, coverage: Any, rules: Any) -> None:
+    estimator, row, X, y = model.estimator, data[:1], data.X, data.Y
+    listed, steps = rules_table(model), replay(model, "a", row).steps
+
+    def list_rules() -> None:
+        send(rules, model=None)
+        send(rules, model=model, data=data)
+
+    def select_rule() -> None:
+        rules.rule_view.selectRow(1 - max(rules.rule_view.currentIndex().row(), 0))
+        settle(rules)
+
+    def explain_row() -> None:
+        estimator.predict_proba(X[:1])
+        for ruleset in range(2):
+            estimator.recurring_conditions(X[:1], ruleset)
+
+    jobs: dict[str, tuple[Job | None, ...]] = {
+        "Fit": (
+            lambda: StochasticDiscriminationClassifier(n_jobs=-1).fit(X, y),
+            lambda: StochasticDiscriminationLearner()(data),
+            lambda: send(fitter, data=data),
+        ),
+        "Predict all rows": (lambda: estimator.predict_proba(X), lambda: model(data, 1), None),
+        "Predict one row": (lambda: estimator.predict_proba(X[:1]), lambda: model(row, 1), None),
+        "Coverage and its replay": (
+            lambda: (estimator.coverage(X), estimator.replay(0, X, y, steps=steps)),
+            lambda: (coverage_table(model, data), replay(model, "a", data)),
+            lambda: send(coverage, model=model, data=data),
+        ),
+        "Word all rules": (None, lambda: rules_table(model), list_rules),
+        "Rows of one rule": (
+            lambda: estimator.covered_rows(X, [0]),
+            lambda: covered_data(model, data, [0]),
+            select_rule,
+        ),
+        "Explain one row": (
+            explain_row,
+            lambda: explain(model, row, listed),
+            lambda: send(rules, data=row),
+        ),
+    }
+    print_header(f"{len(data):,} rows, {model.n_rules:,} rules", "Estimator", "Script", "Widget")
+    for name, interfaces in jobs.items():
+        print_row([name, *map(milliseconds, interfaces)])
+
+
+def time_gestures(data: Table, model: Any, coverage: Any, rules: Any) -> None:
+    """How long the window is busy after a click, painting included."""
+    send(rules, model=model, data=None)
+    view, rng = rules.rule_view, np.random.default_rng(0)
+    columns = [column.name for column in RULE_COLUMNS]
+
+    def move(slider: Any) -> None:
+        slider.setValue((slider.value() + rng.integers(1, slider.maximum())) % slider.maximum())
+
+    def sort(name: str) -> None:
+        is_ascending = view.horizontalHeader().sortIndicatorOrder() == Qt.AscendingOrder
+        order = Qt.DescendingOrder if is_ascending else Qt.AscendingOrder
+        view.sortByColumn(columns.index(name), order)
+
+    def select_all() -> None:
+        view.clearSelection()
+        view.selectAll()
+
+    def scatter_selection() -> None:
+        view.show_table(rules.listing.rules, selected=range(model.n_rules // 2))
+
+    gestures = {
+        "Coverage: move the slider": partial(move, coverage.slider),
+        "Rules: scroll": partial(move, view.verticalScrollBar()),
+        "Rules: sort by a number": partial(sort, "Class share"),
+        "Rules: sort by text": partial(sort, "Rule"),
+        "Rules: filter by a feature": partial(rules.features.combo.activated.emit, 1),
+        "Rules: remove the filter": partial(rules.features.combo.activated.emit, 0),
+        "Rules: select all": select_all,
+        "Rules: sort with half of them selected": scatter_selection,
+        "Rules: scroll after that": partial(move, view.verticalScrollBar()),
+    }
+    print_header(f"{model.n_rules:,} rules", "Widget")
+    for name, gesture in gestures.items():
+        print_row([name, milliseconds(lambda job=gesture: (job(), QApplication.processEvents()))])
+
+
+def time_cancelling(data: Table, fitter: Any) -> None:
+    """By the clock, the longest wait for a fit to stop, at several points of its progress."""
+    waits = []
+    for percent in (10, 30, 60, 85):
+        fitter.set_data(data)
+        fitter.handleNewSignals()
+        future = fitter.task.future
+        while fitter.progressBarValue < percent and not future.done():
+            QApplication.processEvents(QEventLoop.WaitForMoreEvents)
+        start = time.perf_counter()
+        send(fitter, data=None)
+        future.exception()
+        waits.append(time.perf_counter() - start)
+    print_row(["Cancel a fit, by the clock", f"{1000 * max(waits):,.1f}"])
+
+
+def main(sizes: list[int]) -> None:
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    application = QApplication([])
+    fitter, coverage, rules = map(opened, (OWStochasticDiscrimination, OWCoverage, OWRules))
+    for n_rows in sizes:
+        data = simulated(n_rows)
+        model = StochasticDiscriminationLearner()(data)
+        compare_interfaces(data, model, fitter, coverage, rules)
+    time_gestures(data, model, coverage, rules)
+    time_cancelling(data, fitter)
+    application.quit()
+
+
+if __name__ == "__main__":
+    main([int(size) for size in sys.argv[1:]] or list(SIZES))
