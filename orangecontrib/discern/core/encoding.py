@@ -48,9 +48,11 @@ def densify(X: Any) -> np.ndarray:
     return X.toarray()
 
 
-def learn_categories(cells: Cells, survey: Survey, categorical_features: Any) -> Categories:
+def learn_categories(
+    cells: Cells, survey: Survey, categorical_features: Any, names: Any
+) -> Categories:
     """The declared values of each categorical column, or else the values seen."""
-    declared = _declarations(cells, categorical_features)
+    declared = _declarations(cells, categorical_features, {n: j for j, n in enumerate(names)})
     categories: Categories = {}
     undeclared = [column for column, values in declared.items() if values is None]
     if undeclared and isinstance(cells, np.ndarray):
@@ -91,7 +93,9 @@ def _column(cells: Cells, column: int) -> pd.Series:
     return pd.Series(cells[:, column], name=column)
 
 
-def _declarations(cells: Cells, categorical_features: Any) -> dict[int, Any]:
+def _declarations(
+    cells: Cells, categorical_features: Any, positions: dict[str, int]
+) -> dict[int, Any]:
     """Each categorical column with its declared values, or None where it has none."""
     declared: dict[int, Any] = {}
     if isinstance(cells, pd.DataFrame):
@@ -102,7 +106,7 @@ def _declarations(cells: Cells, categorical_features: Any) -> dict[int, Any]:
                 declared[column] = None
     if isinstance(categorical_features, Mapping):
         for key, values in categorical_features.items():
-            column = _position(cells, key)
+            column = _position(cells, positions.get(key, key))
             # Labels for a column of numbers name its codes.
             coded = isinstance(cells, np.ndarray) or column not in declared
             if isinstance(values, Integral):
@@ -120,7 +124,7 @@ def _declarations(cells: Cells, categorical_features: Any) -> dict[int, Any]:
                 )
             keys = np.flatnonzero(keys)
         for key in keys.ravel().tolist():
-            declared.setdefault(_position(cells, key), None)
+            declared.setdefault(_position(cells, positions.get(key, key)), None)
     return declared
 
 
@@ -128,8 +132,8 @@ def _position(cells: Cells, key: Any) -> int:
     if isinstance(key, int | np.integer) and -cells.shape[1] <= key < cells.shape[1]:
         return int(key) % cells.shape[1]
     raise ValueError(
-        f"categorical_features names column {key!r}; it takes a mask, or indices "
-        f"from 0 to {cells.shape[1] - 1}."
+        f"categorical_features names column {key!r}; it takes a mask, a frame's names, or "
+        f"indices from 0 to {cells.shape[1] - 1}."
     )
 
 

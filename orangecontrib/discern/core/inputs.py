@@ -62,8 +62,8 @@ def training_data(
     if not kept.all():
         cells, target, weights = cells[kept], target[kept], weights[kept]
 
-    survey = Survey(cells)
-    categories = learn_categories(cells, survey, categorical)
+    survey, names = Survey(cells), getattr(estimator, "feature_names_in_", ())
+    categories = learn_categories(cells, survey, categorical, names)
     values = encode(cells, survey, categories, refuse_unseen=True)
     summary = survey.summary if values is cells else summarise(values)
     if (summary.low == -np.inf).any() or (summary.high == np.inf).any():

@@ -87,6 +87,7 @@ def test_every_way_to_declare_categories_gives_the_same_scores():
         (X, {1: ["no", "maybe", "yes"]}),
         (X * [1, 2.5], [-1]),
         (frame, None),
+        (pd.DataFrame(X, columns=["number", "code"]), ["code"]),
         (frame.astype({"word": "category"}), None),
         (frame.to_numpy(), [1]),
         (sparse.csr_matrix(X), [1]),

@@ -72,7 +72,7 @@ class ReliefF(_Relief):
         Query rows to draw; neighbours still come from all rows. None: every row.
     scaling : "range" or "rank"
         "rank" first replaces numbers by their ranks, so that outliers cannot flatten a feature.
-    categorical_features : mask, indices, {index: declared values} or None
+    categorical_features : mask, indices, column names, {index: declared values} or None
         A data frame's text, boolean and category columns are categorical in any case.
     n_features_to_select : int, "auto" or None
         Keep the best so many, those that beat noise, or all usable features.

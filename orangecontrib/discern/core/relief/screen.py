@@ -73,7 +73,8 @@ def integer_screen(space: Space, dtype: Any) -> Screen:
         slack = np.full(len(space), -1)
     else:
         slack = (errors + errors.max() + levels * TIE + 0.001).astype(np.int64)
-    return _assemble(space, cells, run, np.int32(levels // 2), *[offsets.astype(int)] * 2, slack)
+    whole = offsets.astype(np.int64)
+    return _assemble(space, cells, run, np.int32(levels // 2), whole, whole, slack)
 
 
 def float_screen(space: Space, dtype: Any) -> Screen:
