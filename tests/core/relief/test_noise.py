@@ -4,7 +4,7 @@ from Orange.data import Table
 
 from benchmarks import selection_tables as tables
 from orangecontrib.discern.core import SIGNIFICANCE, ReliefF, RReliefF, noise_test
-from orangecontrib.discern.core.relief.lanes import aligned
+from orangecontrib.discern.core.lanes import aligned
 from orangecontrib.discern.core.relief.pair_statistics import Pairs, pair_statistics
 
 

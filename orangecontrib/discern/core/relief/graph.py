@@ -7,7 +7,7 @@ from numba import types
 from numba.extending import overload
 
 from orangecontrib.discern.core.compilation import lean_kernel
-from orangecontrib.discern.core.relief.lanes import (
+from orangecontrib.discern.core.lanes import (
     full_like,
     get,
     load32,

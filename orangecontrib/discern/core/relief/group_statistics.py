@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from orangecontrib.discern.core.compilation import lean_kernel
-from orangecontrib.discern.core.relief.lanes import get, put
+from orangecontrib.discern.core.lanes import get, put
 
 _MOST_GROUPS = 64
 

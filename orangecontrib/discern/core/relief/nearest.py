@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from orangecontrib.discern.core.compilation import inline, step
-from orangecontrib.discern.core.relief.lanes import (
+from orangecontrib.discern.core.lanes import (
     bits,
     full_like,
     get,

@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 
 from orangecontrib.discern.core.compilation import lean_kernel, step
-from orangecontrib.discern.core.relief.graph import Graph
-from orangecontrib.discern.core.relief.lanes import (
+from orangecontrib.discern.core.lanes import (
     bits,
     convert,
     full_like,
@@ -26,6 +25,7 @@ from orangecontrib.discern.core.relief.lanes import (
     store,
     total,
 )
+from orangecontrib.discern.core.relief.graph import Graph
 from orangecontrib.discern.core.relief.nearest import (
     FAR,
     Scratch,

@@ -12,11 +12,11 @@ from scipy.stats import rankdata
 from sklearn.utils import check_random_state
 
 from orangecontrib.discern.core.inputs import TrainingData
+from orangecontrib.discern.core.lanes import aligned, round_up
 from orangecontrib.discern.core.parallel import run_tasks
 from orangecontrib.discern.core.progress import Callback, stage
 from orangecontrib.discern.core.relief.graph import Graph
 from orangecontrib.discern.core.relief.group_statistics import commonness, group_statistic
-from orangecontrib.discern.core.relief.lanes import aligned, round_up
 from orangecontrib.discern.core.relief.neighbourhoods import Nearest
 from orangecontrib.discern.core.relief.pair_statistics import Pairs, pair_statistics
 from orangecontrib.discern.core.relief.repeats import independent_rows

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from orangecontrib.discern.core.compilation import lean_kernel
+from orangecontrib.discern.core.lanes import get, put
 from orangecontrib.discern.core.relief.graph import Graph, sum_differences
-from orangecontrib.discern.core.relief.lanes import get, put
 from orangecontrib.discern.core.relief.space import Space
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from orangecontrib.discern.core.compilation import lean_kernel
-from orangecontrib.discern.core.relief.lanes import (
+from orangecontrib.discern.core.lanes import (
     PADDING,
     aligned,
     bits,

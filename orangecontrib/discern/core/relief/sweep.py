@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from orangecontrib.discern.core.compilation import step
-from orangecontrib.discern.core.relief.lanes import (
+from orangecontrib.discern.core.lanes import (
     GROUP,
     aligned,
     convert,
