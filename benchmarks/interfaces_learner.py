@@ -122,24 +122,35 @@ def time_gestures(data: Table, model: Any, coverage: Any, rules: Any) -> None:
         slider.setValue((slider.value() + rng.integers(1, slider.maximum())) % slider.maximum())
 
     def sort(name: str) -> None:
-        is_ascending = view.horizontalHeader().sortIndicatorOrder() == Qt.AscendingOrder
+        view.show_table(None)  # forgets the orders found so far
+        view.sortByColumn(columns.index(name), Qt.AscendingOrder)
+        view.show_table(rules.listing.rules)
+
+    def reverse() -> None:
+        header = view.horizontalHeader()
+        is_ascending = header.sortIndicatorOrder() == Qt.AscendingOrder
         order = Qt.DescendingOrder if is_ascending else Qt.AscendingOrder
-        view.sortByColumn(columns.index(name), order)
+        view.sortByColumn(header.sortIndicatorSection(), order)
 
     def select_all() -> None:
         view.clearSelection()
         view.selectAll()
 
     def scatter_selection() -> None:
-        view.show_table(rules.listing.rules, selected=range(model.n_rules // 2))
+        view.show_table(rules.listing.rules, selected=np.arange(model.n_rules // 2))
+
+    def filter_by(index: int) -> None:
+        rules.features.combo.setCurrentIndex(index)
+        rules.features.combo.activated.emit(index)
 
     gestures = {
         "Coverage: move the slider": partial(move, coverage.slider),
         "Rules: scroll": partial(move, view.verticalScrollBar()),
         "Rules: sort by a number": partial(sort, "Class share"),
         "Rules: sort by text": partial(sort, "Rule"),
-        "Rules: filter by a feature": partial(rules.features.combo.activated.emit, 1),
-        "Rules: remove the filter": partial(rules.features.combo.activated.emit, 0),
+        "Rules: reverse the order": reverse,
+        "Rules: filter by a feature": partial(filter_by, 1),
+        "Rules: remove the filter": partial(filter_by, 0),
         "Rules: select all": select_all,
         "Rules: sort with half of them selected": scatter_selection,
         "Rules: scroll after that": partial(move, view.verticalScrollBar()),

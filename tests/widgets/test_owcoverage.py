@@ -3,9 +3,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from AnyQt.QtCore import QPointF, Qt
-from AnyQt.QtGui import QColor, QImage, QPalette
+from AnyQt.QtCore import QEvent, QPointF, Qt
+from AnyQt.QtGui import QColor, QImage, QMouseEvent, QPalette
 from AnyQt.QtTest import QTest
+from AnyQt.QtWidgets import QApplication
 from Orange.data import Domain
 from orangewidget.io import PngFormat, SvgFormat
 
@@ -106,7 +107,10 @@ class TestCoverage(ViewerCases, LearningWidgetTest):
         QTest.mousePress(viewport, Qt.LeftButton, pos=start)
         for position in ((start + end) / 2, end):
             QTest.qWait(20)  # pyqtgraph drops moves that come too fast
-            QTest.mouseMove(viewport, position)
+            # Qt 5's QTest.mouseMove holds no button down.
+            state = Qt.NoButton, Qt.LeftButton, Qt.NoModifier
+            places = QPointF(position), QPointF(viewport.mapToGlobal(position))
+            QApplication.sendEvent(viewport, QMouseEvent(QEvent.MouseMove, *places, *state))
         QTest.mouseRelease(viewport, Qt.LeftButton, pos=end)
         span = self.plot.region.getRegion()
         assert span == pytest.approx((low, high), abs=0.005)

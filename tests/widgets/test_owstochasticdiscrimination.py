@@ -10,12 +10,14 @@ from Orange.evaluation import AUC
 from Orange.preprocess import Normalize
 from Orange.widgets.data.owrank import OWRank
 from Orange.widgets.evaluate.owcalibrationplot import OWCalibrationPlot
+from Orange.widgets.evaluate.owparameterfitter import OWParameterFitter
 from Orange.widgets.evaluate.owpredictions import OWPredictions
 from Orange.widgets.evaluate.owrocanalysis import OWROCAnalysis
 from Orange.widgets.evaluate.owtestandscore import OWTestAndScore
 from Orange.widgets.model.owloadmodel import OWLoadModel
 from Orange.widgets.model.owsavemodel import OWSaveModel
 from Orange.widgets.tests.base import ParameterMapping, WidgetLearnerTestMixin
+from Orange.widgets.tests.utils import simulate
 
 from orangecontrib.discern.classification import StochasticDiscriminationLearner
 from orangecontrib.discern.widgets.owstochasticdiscrimination import (
@@ -249,6 +251,17 @@ class TestWithOrangesWidgets(LearnerTest):
             self.other(OWCalibrationPlot, evaluation_results=results), "calibrated_model"
         )
         assert np.mean(model(data) == data.Y) > 0.95
+
+    def test_parameter_fitter_varies_each_parameter(self):
+        self.widget.controls.rules_per_row.setValue(2)
+        learner = self.output("learner")
+        fitter = self.other(OWParameterFitter, data=separable(), learner=learner)
+        for parameter in learner.fitted_parameters:
+            simulate.combobox_activate_item(fitter.controls.parameter_index, parameter.label)
+            fitter.controls.maximum.setValue(2)
+            self.finish(fitter)
+            assert not list(fitter.Error.active)
+            assert fitter.graph.plotItem.items
 
     def test_a_saved_and_loaded_model_gives_the_same_predictions(self):
         path = Path(self.enterContext(tempfile.TemporaryDirectory()), "model.pkcls")

@@ -310,7 +310,7 @@ class CoverageView(GraphicsView):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setMinimumSize(560, 300)
+        self.setMinimumSize(460, 300)
         self.histogram = HistogramPlot()
         self.uniformity, self.error = CurvePlot("Uniformity"), CurvePlot("Error")
         self.plots = self.histogram, self.uniformity, self.error

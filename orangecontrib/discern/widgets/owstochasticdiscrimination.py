@@ -163,6 +163,9 @@ class OWStochasticDiscrimination(DiscernMixin, OWBaseLearner, TaskMixin):
         for setting, parts in self._rows.items():
             for part in parts:
                 part.setEnabled(setting not in idle)
+                # Each method has its own size, and the two take turns in one place.
+                if setting in ("rules_per_row", "n_rules"):
+                    part.setHidden(setting in idle)
 
     def _offer_targets(self) -> None:
         # Without data, the learner may be on its way to Test and Score with the stored class.
