@@ -9,7 +9,9 @@ from tempfile import TemporaryDirectory
 
 import arff as liac
 import numpy as np
+from AnyQt.QtWidgets import QApplication
 from Orange.data import Table
+from Orange.widgets.data.owfile import OWFile
 from scipy.io.arff import loadarff
 
 import orangecontrib.discern.arff  # noqa: F401
@@ -75,11 +77,17 @@ def read_with_liac(path: Path, layout: int) -> object:
         return liac.load(file, return_type=layout)
 
 
-def scipy_seconds(path: Path) -> float | None:
-    try:
-        return seconds(partial(loadarff, path))
-    except (ValueError, IndexError):
-        return None
+def best_seconds(jobs: list[Callable[[], object]]) -> list[float]:
+    """The best of three turns each, so that a busy spell does not fall on one job alone."""
+    return np.min([[seconds(job, budget=0.2) for job in jobs] for _ in range(3)], axis=0).tolist()
+
+
+def widget_seconds(path: Path) -> float:
+    widget = OWFile()
+    widget.add_path(str(path))
+    time = seconds(widget.load_data)
+    assert widget.data is not None
+    return time
 
 
 def peak_megabytes(job: Callable[[], object]) -> float:
@@ -91,9 +99,9 @@ def peak_megabytes(job: Callable[[], object]) -> float:
 
 
 def main(only: str = "") -> None:
-    print_header(
-        "File", "MB", "scipy, s", "liac-arff, s", "Discern, s", "Ratio", "Peak MB", "Save, s"
-    )
+    _application = QApplication(["benchmark", "-platform", "offscreen"])
+    readers = "Discern", "liac-arff", "scipy"
+    print_header("File", "MB", *readers, "Ratio", "File widget", "Saving", "Peak MB")
     with TemporaryDirectory() as folder:
         path = Path(folder, "simulated.arff")
         for title, make in files():
@@ -101,17 +109,20 @@ def main(only: str = "") -> None:
                 continue
             path.write_text(make())
             read = partial(Table, str(path))
-            layout = liac.LOD if "sparse" in title else liac.DENSE
-            peers = [scipy_seconds(path), seconds(partial(read_with_liac, path, layout))]
-            ours = seconds(read)
+            if "sparse" in title:  # which scipy cannot read
+                ours, *peers = best_seconds([read, partial(read_with_liac, path, liac.LOD)])
+            else:
+                with_liac = partial(read_with_liac, path, liac.DENSE)
+                ours, *peers = best_seconds([read, with_liac, partial(loadarff, path)])
             print_row(
                 [
                     title,
                     f"{path.stat().st_size / 1e6:.3g}",
-                    *("fails" if time is None else f"{time:.2g}" for time in [*peers, ours]),
-                    f"{min(filter(None, peers)) / ours:.1f}",
-                    f"{peak_megabytes(read):.0f}",
+                    *[*(f"{time:.2g}" for time in [ours, *peers]), "fails"][: len(readers)],
+                    f"{min(peers) / ours:.1f}",
+                    f"{widget_seconds(path):.2g}",
                     f"{seconds(partial(read().save, str(Path(folder, 'saved.arff')))):.2g}",
+                    f"{peak_megabytes(read):.0f}",
                 ]
             )
 

@@ -244,12 +244,12 @@ def test_compressed_files(path, suffix):
             Table(str(file))
 
 
-def test_importing_registers_the_format_late_and_without_numba():
+def test_the_widgets_package_registers_the_format_late_and_without_numba():
     script = f"""
 import sys
 from Orange.data import Table
 Table("iris")
-import orangecontrib.discern.arff
+import orangecontrib.discern.widgets
 assert len(Table({str(CASES / "weights.arff")!r})) == 2
 assert "numba" not in sys.modules
 """

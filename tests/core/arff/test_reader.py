@@ -65,6 +65,7 @@ def test_spellings_of_the_same_header(text):
         ("'?'", "?"),
         ("why?", "why?"),
         ("nan", "nan"),
+        ("+nAn", "+nAn"),
         ("NA", "NA"),
         ("''", ""),
         ("@data", "@data"),
@@ -78,6 +79,12 @@ def test_words_as_strings_and_labels(word, text):
 def test_special_numbers():
     relation = read(one_column("real", "NaN", "?", "Infinity", "-1e999", "4.9e-324"))
     assert rows_of(relation) == [[None], [None], [inf], [-inf], [5e-324]]
+
+
+def test_an_attribute_without_labels_is_missing_and_cannot_be_left_out():
+    assert rows_of(read(one_column("{}", "?", "{0 ?}"))) == [[None], [None]]
+    with pytest.raises(ArffError, match=r"Line 5, column 1 \('a'\): .* none is declared"):
+        read(one_column("{}", "{0 ?}", "{}"))
 
 
 def test_weights():
@@ -94,6 +101,11 @@ def test_encodings_with_the_first_accent_far_into_the_file(encoding):
     text = one_column("string", *["plain"] * 20_000, last)
     mark = "\ufeff" if encoding == "utf-16-be" else ""
     assert rows_of(read((mark + text).encode(encoding)))[-1] == [last]
+
+
+def test_bytes_that_make_no_text_are_not_replaced():
+    with pytest.raises(ArffError, match="Line 50004: the encoding is unknown"):
+        read(one_column("string", *["plain"] * 50_000, "").encode() + b"\x81\x8d")
 
 
 @pytest.mark.parametrize("text", ["naïve", "£5", "año", "Århus", "Ærø"])
@@ -116,7 +128,20 @@ def test_western_text_that_statistical_detectors_misread(text):
         ("1,}", r", column 2 \('c'\): a '}' is out of place"),
         *[
             (f"{number},x", r", column 1 \('a'\): .* is not a number")
-            for number in ["one", "1_0", "1.2.3", "1e", "-", "1-2", "''", "'?'", "?1", "١", "0x1"]
+            for number in [
+                "one",
+                "1_0",
+                "1.2.3",
+                "1e",
+                "-",
+                "1-2",
+                "''",
+                "'?'",
+                "?1",
+                "-?",
+                "١",
+                "0x1",
+            ]
         ],
         *[
             (f"1,x,{{{weight}}}", ", column 3: the row weight .* is not a number of 0 or more")

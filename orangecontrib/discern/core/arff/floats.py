@@ -1,7 +1,7 @@
 """Many decimal numbers at once, to the very bits that `float` gives.
 
-Python's conversion, which numpy's readers call too, is most of the time that ARFF readers take,
-and pandas' quick one is inexact. Plain numpy spares a user who opens a file the wait for numba.
+Python's conversion, which `np.loadtxt` calls too, is slow on 17 digits, and pandas' quick one is
+inexact. Plain numpy spares a user who opens a file the wait for numba.
 """
 
 from fractions import Fraction

@@ -40,10 +40,15 @@ def _text(file: BinaryIO) -> str:
         file.seek(MAX_BYTES)
         if file.read(1):
             raise ArffError(f"the limit is {MAX_BYTES / 2**30:g} GiB of text")
-        file.seek(len(content))
-        content += file.read()
+        file.seek(0)
+        content = file.read()
     # Orange's detect_encoding sees only a file's start, and on Windows misses windows-1252.
-    return UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
+    text = decoded.unicode_markup or ""
+    if text and decoded.contains_replacement_characters:
+        line = text.count("\n", 0, text.find("\N{REPLACEMENT CHARACTER}")) + 1
+        raise ArffError("the encoding is unknown; save the file as UTF-8", line)
+    return text
 
 
 def _read_header(

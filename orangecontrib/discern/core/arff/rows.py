@@ -24,6 +24,11 @@ class Rows:
         self._cells = cells
         self._width = len(cells.attributes)
         self._n_strings = sum(attribute.kind is Kind.STRING for attribute in cells.attributes)
+        self._without_labels = {
+            column
+            for column, attribute in enumerate(cells.attributes)
+            if attribute.kind is Kind.NOMINAL and not attribute.labels
+        }
         self._bulk = Bulk(cells)
         self._parts: list[np.ndarray | sparse.csr_matrix] = []
         self._weights = array("d")
@@ -35,7 +40,7 @@ class Rows:
         if not numbered:
             return
         rows, weights = zip(*(_split_weight(row) for _, row in numbered), strict=True)
-        part = self._bulk.parse(list(rows))
+        part = None if self._without_labels else self._bulk.parse(list(rows))
         try:
             self._weights.extend([_weight(word) for word in weights])
         except ValueError:
@@ -95,6 +100,9 @@ class Rows:
             if words[position] == "}":
                 if position + 1 < len(words):
                     raise ArffError("only a weight in braces may follow a sparse row", line)
+                if left_out := self._without_labels.difference(columns):
+                    cause = "a cell that is left out means the first label, but none is declared"
+                    raise self._error(cause, line, min(left_out))
                 return columns, words[2::2]
             try:
                 column = self._index(words[position])

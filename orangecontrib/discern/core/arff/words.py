@@ -16,7 +16,7 @@ from collections.abc import Iterator
 from .errors import shown
 
 MISSING = "?"
-BLOCK_SIZE = 2**19
+BLOCK_SIZE = 2**20
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _CLOSED_QUOTE = re.compile(rb"""'(?:[^'\\\n]++|\\.)*+'|"(?:[^"\\\n]++|\\.)*+\"""")
