@@ -78,8 +78,8 @@ def quickstart():
         flow.feed("Housing", "Relief")
         flow.link("Relief", "Reduced Data", "Selected Columns", "Data")
         flow.note(
-            "**Relief** shows which columns tell the price of a house, and sends on those that "
-            "beat noise.",
+            "**Relief** shows which columns tell most about the price of a house, and sends on "
+            "those that beat noise: here, all of them.",
             520,
             -30,
             280,

@@ -8,7 +8,7 @@ from orangecontrib.discern.tutorials.simulate import load
 
 def main() -> None:
     dials = load("xor")
-    gains, scores = InfoGain()(dials), ReliefScorer()(dials)
+    gains, scores = InfoGain()(dials), ReliefScorer().rank(dials).scores
     print(f"{'':<8}{'Info. gain':>10}{'Relief':>8}")
     for dial, gain, score in zip(dials.domain.attributes, gains, scores, strict=True):
         print(f"{dial.name:<8}{gain:>10.3f}{score:>8.3f}")

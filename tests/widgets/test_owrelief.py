@@ -33,7 +33,7 @@ from orangecontrib.discern.widgets.rankingmodel import (
 from orangecontrib.discern.widgets.rankingview import NEGATIVE, POSITIVE
 from orangecontrib.discern.widgets.reliefcontrols import BEATS_NOISE as AUTOMATIC
 from orangecontrib.discern.widgets.reliefcontrols import BEST_N, MANUAL, THRESHOLD
-from tests.scoring_cases import ScoringCases, by_feature, noise, same, table, xor
+from tests.scoring_cases import ScoringCases, by_feature, noise, same, xor
 
 LONG = 60_000  # milliseconds; the first fit compiles
 

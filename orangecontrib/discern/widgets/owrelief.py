@@ -146,7 +146,7 @@ class OWRelief(DiscernMixin, OWWidget, TaskMixin):
         self.view.picked.connect(self._on_picked)
 
     def sizeHint(self) -> QSize:
-        return QSize(960, 540)
+        return QSize(1120, 560)
 
     @Inputs.data
     @check_sql_input

@@ -22,7 +22,7 @@ def reporting_to(state: TaskState) -> Iterator[Callable[[float], None]]:
     def callback(share: float) -> None:
         if state.is_interruption_requested():
             raise Cancelled
-        state.set_progress_value(100 * share)
+        state.set_progress_value(round(100 * share))  # each new value redraws the window
 
     state.set_status("")
     try:
