@@ -88,8 +88,8 @@ def quickstart():
         flow.add_file("Heart Disease", (0, 140), "heart_disease.tab")
         flow.add_learner(SD, (130, 240))
         flow.add_forest((130, 350))
-        flow.add_learner("Logistic Regression", (130, 450))
-        learners = SD, "Random Forest", "Logistic Regression"
+        flow.add_learner("Naive Bayes", (130, 450))
+        learners = SD, "Random Forest", "Naive Bayes"
         flow.add_test("Test and Score", (400, 140), "Heart Disease", learners, n_folds=TEN_FOLDS)
         flow.note(
             "**Test and Score** cross-validates the three learners. The first run compiles the "

@@ -3,7 +3,7 @@
 Run it with `python -m orangecontrib.discern.tutorials.quickstart`.
 """
 
-from Orange.classification import LogisticRegressionLearner, RandomForestLearner
+from Orange.classification import NaiveBayesLearner, RandomForestLearner
 from Orange.data import Table
 from Orange.evaluation import AUC, CA, CrossValidation
 
@@ -25,7 +25,7 @@ def classify_heart_disease() -> None:
     learners = {
         "Stochastic Discrimination": StochasticDiscriminationLearner(),
         "Random forest": RandomForestLearner(n_estimators=100, random_state=0),
-        "Logistic regression": LogisticRegressionLearner(max_iter=5000),
+        "Naive Bayes": NaiveBayesLearner(),
     }
     results = CrossValidation(k=10)(Table("heart_disease"), list(learners.values()))
     print(f"{'Learner':<28}{'Accuracy':>8}{'AUC':>8}")
