@@ -221,6 +221,15 @@ def test_ordinary_rows_take_the_fast_path(monkeypatch, rows):
     assert len(rows_of(read(HEADER + rows))) == 3
 
 
+def test_many_labels_that_nearly_agree():
+    rng = random.Random(0)
+    labels = ["x" * length + str(n) for length in range(80) for n in range(40)]
+    backwards = ",".join(reversed(labels))
+    rows = [rng.choices(labels, k=2) for _ in range(5000)]
+    text = one_column(f"{{{','.join(labels)}}}\n@attribute b {{{backwards}}}", *map(",".join, rows))
+    assert rows_of(read(text)) == rows
+
+
 def wide(declared, width):
     attributes = "".join(f"@attribute a{i} {declared}\n" for i in range(width))
     return f"@relation r\n{attributes}@data\n"

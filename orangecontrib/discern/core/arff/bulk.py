@@ -10,18 +10,26 @@ from .floats import parse_floats
 from .relation import Kind
 from .words import MISSING
 
+_LONGEST_COMPARED = 64  # bytes
+_FIRST_BYTES = np.array([2 ** (8 * count) - 1 for count in range(9)], "<u8")
+_HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)
+
 
 class Bulk:
     def __init__(self, cells: Cells) -> None:
         self._width = len(cells.attributes)
         self._is_numeric = np.array([each.kind is Kind.NUMERIC for each in cells.attributes])
         self._converters = np.array(cells.converters, dtype=object)
+        # Columns with the same labels share a number; those without labels have 0.
+        numbers: dict[tuple[str, ...], int] = {(): 0}
+        self._label_sets = np.array(
+            [numbers.setdefault(each.labels, len(numbers)) for each in cells.attributes], np.uint64
+        )
 
     def parse(self, rows: list[str]) -> np.ndarray | sparse.csr_matrix | None:
         """The values of rows without weights; None if one is faulty, or only some are sparse."""
-        text = "\n".join(["", *rows, ""]).encode("ascii", "surrogateescape")
         try:
-            words = _Words(np.frombuffer(text, np.uint8), len(rows) * (2 * self._width + 2))
+            words = _Words("\n".join(["", *rows, ""]), len(rows) * (2 * self._width + 2))
             return self._sparse(words) if rows[0][0] == "{" else self._dense(words)
         except ValueError:
             return None
@@ -61,17 +69,23 @@ class Bulk:
         parsed[is_missing] = np.nan
         values[is_numeric], is_done[is_numeric] = parsed, is_certain | is_missing
 
+        labels = np.flatnonzero(self._label_sets.astype(bool)[columns])
+        twins = labels[words.twins(chosen[labels], self._label_sets[columns[labels]])]
+        is_done[labels] = twins != labels
+
         rest = np.flatnonzero(~is_done)
         converted = map(call, self._converters[columns[rest]].tolist(), words.pick(chosen[rest]))
         values[rest] = np.fromiter(converted, float, len(rest))
+        values[labels] = values[twins]
         return values
 
 
 class _Words:
     """Where the words and the rows are in a text that starts and ends with a line break."""
 
-    def __init__(self, text: np.ndarray, most: int) -> None:
-        self.text = text
+    def __init__(self, source: str, most: int) -> None:
+        self._source = source
+        self.text = text = np.frombuffer(source.encode("ascii", "surrogateescape"), np.uint8)
         in_word = text > ord(" ")
         is_edge = in_word[1:] != in_word[:-1]
         _require(np.count_nonzero(is_edge) <= 2 * most)
@@ -80,19 +94,38 @@ class _Words:
         self.row_starts = np.searchsorted(self.starts, np.flatnonzero(text == ord("\n")))
 
     def pick(self, chosen: np.ndarray) -> list[str]:
-        return self._joined(chosen).decode("ascii", "surrogateescape").split()
+        starts = self.starts[chosen]
+        bounds = zip(starts.tolist(), (starts + self.lengths[chosen]).tolist(), strict=True)
+        return [self._source[start:end] for start, end in bounds]
+
+    def twins(self, chosen: np.ndarray, groups: np.ndarray) -> np.ndarray:
+        """For each `chosen` word, which of them can stand for it: an equal one of its group.
+
+        Equal words share one as a rule. After a hash collision a word stands for itself.
+        """
+        starts, lengths = self.starts[chosen], self.lengths[chosen]
+        padded = np.concatenate([self.text, np.zeros(_LONGEST_COMPARED + 8, np.uint8)])
+        eight_bytes = np.ndarray(len(padded) - 7, "<u8", padded, strides=(1,))
+        keys, hashes = [groups], groups * _HASH_FACTOR
+        for at in range(0, min(lengths.max(initial=0), _LONGEST_COMPARED), 8):
+            keys.append(eight_bytes[starts + at] & _FIRST_BYTES.take(lengths - at, mode="clip"))
+            hashes = (hashes ^ keys[-1]) * _HASH_FACTOR
+        slots = (hashes >> np.uint64(48)).astype(int)
+        own, table = np.arange(len(chosen)), np.empty(2**16, int)
+        table[slots] = own
+        twins = table[slots]
+        is_equal = (lengths < _LONGEST_COMPARED) & np.all([key[twins] == key for key in keys], 0)
+        return np.where(is_equal, twins, own)
 
     def whole_numbers(self, chosen: np.ndarray) -> np.ndarray:
-        _require(self.lengths[chosen] < 10)
-        _require(not self._joined(chosen).translate(None, b"0123456789 \n"))
-        return parse_floats(self.text, self.starts[chosen], self.lengths[chosen])[0].astype(int)
-
-    def _joined(self, chosen: np.ndarray) -> bytes:
-        """The `chosen` words (in increasing order), each with the separator that follows it."""
-        starts = self.starts[chosen]
-        bounds = np.column_stack([starts, starts + self.lengths[chosen] + 1]).ravel()
-        runs = np.diff(bounds, prepend=0, append=len(self.text))
-        return self.text[np.repeat((np.arange(len(runs)) & 1).astype(bool), runs)].tobytes()
+        starts, lengths = self.starts[chosen], self.lengths[chosen]
+        _require(lengths < 10)
+        numbers = np.zeros(len(chosen), int)
+        for at in range(lengths.max(initial=0)):
+            digits = self.text.take(starts + at, mode="clip") - np.uint8(ord("0"))
+            _require((digits < 10) | (lengths <= at))
+            numbers = np.where(lengths > at, numbers * 10 + digits, numbers)
+        return numbers
 
 
 def _require(condition: np.ndarray | np.bool_ | bool) -> None:
