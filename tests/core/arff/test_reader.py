@@ -96,6 +96,7 @@ def test_weights():
 @pytest.mark.parametrize(
     "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252", "iso-8859-1"]
 )
+@pytest.mark.filterwarnings("ignore:The file is not UTF-8")
 def test_encodings_with_the_first_accent_far_into_the_file(encoding):
     last = "Perú" if encoding == "iso-8859-1" else "cœur’s€"
     text = one_column("string", *["plain"] * 20_000, last)
@@ -109,6 +110,7 @@ def test_bytes_that_make_no_text_are_not_replaced():
 
 
 @pytest.mark.parametrize("text", ["naïve", "£5", "año", "Århus", "Ærø"])
+@pytest.mark.filterwarnings("ignore:The file is not UTF-8")
 def test_western_text_that_statistical_detectors_misread(text):
     assert rows_of(read(one_column("string", text).encode("cp1252"))) == [[text]]
 
@@ -281,3 +283,9 @@ def test_damaged_files_are_read_or_refused_alike_by_both_paths():
             at = len(content) - rng.randrange(20)
             content[at : at + rng.randrange(2)] = rng.choices(b"{}'\",%?\\ \n\r019.e-x\xe9")
         check(bytes(content))
+
+
+def test_a_legacy_file_is_read_in_the_computers_code_page_which_is_named(monkeypatch):
+    monkeypatch.setattr("locale.getencoding", lambda: "cp1251")
+    with pytest.warns(UserWarning, match="not UTF-8 and was read as cp1251"):
+        assert rows_of(read(one_column("string", "Москва").encode("cp1251"))) == [["Москва"]]

@@ -1,5 +1,7 @@
 """A file's bytes as a relation."""
 
+import locale
+import warnings
 from collections.abc import Iterator
 from itertools import chain
 from typing import BinaryIO
@@ -43,11 +45,17 @@ def _text(file: BinaryIO) -> str:
         file.seek(0)
         content = file.read()
     # Orange's detect_encoding sees only a file's start, and on Windows misses windows-1252.
-    decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
+    decoded = UnicodeDammit(content, user_encodings=["utf-8", locale.getencoding(), "windows-1252"])
     text = decoded.unicode_markup or ""
     if text and decoded.contains_replacement_characters:
         line = text.count("\n", 0, text.find("\N{REPLACEMENT CHARACTER}")) + 1
         raise ArffError("the encoding is unknown; save the file as UTF-8", line)
+    if text and not str(decoded.original_encoding).startswith("utf"):
+        warnings.warn(
+            f"The file is not UTF-8 and was read as {decoded.original_encoding}. "
+            "If letters look wrong, save it as UTF-8.",
+            stacklevel=3,
+        )
     return text
 
 
