@@ -87,3 +87,43 @@ def relief(
         return scores / m
     unlike = n_ca / n_c if n_c else 0
     return unlike - ((n_a - n_ca) / (m - n_c) if m - n_c > 1e-12 * m else 0)
+
+
+def rule_covers(rules, X):
+    """For a rule table and encoded rows, whether each rule covers each row: (rules, rows)."""
+    known = ~np.isnan(X)
+    covers = np.ones((len(rules.ruleset), len(X)), bool)
+    for rule, feature, operator, value in zip(
+        rules.rule_of_condition, rules.feature, rules.operator, rules.value, strict=True
+    ):
+        column = X[:, feature]
+        match rules.OPERATORS[operator]:
+            case ">":
+                covers[rule] &= column > value
+            case "<=":
+                covers[rule] &= column <= value
+            case "==":
+                covers[rule] &= column == value
+            case "!=":
+                covers[rule] &= (column != value) & known[:, feature]
+            case "known":
+                covers[rule] &= known[:, feature]
+            case "missing":
+                covers[rule] &= ~known[:, feature]
+    return covers
+
+
+def uniformity(covers, weights):
+    """The standard deviation of coverage, from (rules, rows of the class)."""
+    return np.sqrt(np.cov(covers.mean(axis=0), aweights=weights, ddof=0))
+
+
+def subset_costs(ruleset, batch, weights, aim):
+    """The cost of adding each non-empty subset of a batch to a ruleset, by the subset's mask."""
+    costs = {}
+    for mask in range(1, 2 ** len(batch)):
+        covers = np.vstack([ruleset, batch[[i for i in range(len(batch)) if mask >> i & 1]]])
+        costs[mask] = (
+            weights @ (covers.sum(axis=0) - aim) ** 2 if aim else uniformity(covers, weights)
+        )
+    return costs

@@ -1,87 +1,103 @@
 """Sets of rows as bits. A matrix of int64 words holds one set in each of its rows.
 
-A `span` is the pair of the first and the past-the-last block that can hold a set's bits.
+Sets are padded to blocks of 512 bits, which kernels handle as one vector. A set is addressed by
+the position of its first word in the matrix, and a `span` is the range of its words that can hold
+any bits, in whole blocks.
 """
 
 import numpy as np
 
 from orangecontrib.discern.core.compilation import step
-from orangecontrib.discern.core.discrimination.vectors import (
-    BLOCK_BITS,
-    BLOCK_WORDS,
-    WORD_BITS,
-    add_counts,
-    empty_block,
-    load,
-    lowest_bit,
-    random_below,
+from orangecontrib.discern.core.lanes import (
+    aligned,
+    bits,
+    full_like,
+    get,
+    load8,
+    load32,
+    popcount,
+    round_up,
     store,
-    sum_where,
     total,
+    where,
 )
 
+WORD_BITS = 64
+BLOCK_WORDS = 8
+BLOCK_BITS = WORD_BITS * BLOCK_WORDS
+
 Span = tuple[int, int]
+
+_LANE_BITS = 1 << np.arange(32, dtype=np.uint32)
+# For each byte, the positions of its set bits come first.
+_SET_BITS = np.argsort(~np.arange(256)[:, None] >> np.arange(8) & 1, kind="stable").astype(np.int32)
 
 
 def padded(n_rows: int) -> int:
     """The number of rows, rounded up to whole blocks."""
-    return -(-n_rows // BLOCK_BITS) * BLOCK_BITS
+    return round_up(n_rows, BLOCK_BITS)
 
 
 def new_bitsets(count: int, n_rows: int) -> np.ndarray:
-    """Room for `count` sets, not cleared, with each block in one cache line."""
-    n_words = padded(n_rows) // WORD_BITS
-    memory = np.empty(count * n_words + BLOCK_WORDS, np.int64)
-    start = -memory.__array_interface__["data"][0] // 8 % BLOCK_WORDS
-    return memory[start : start + count * n_words].reshape(count, n_words)
+    """Room for `count` sets, not cleared."""
+    return aligned((count, padded(n_rows) // WORD_BITS), np.int64)
 
 
 def pack(flags: np.ndarray) -> np.ndarray:
-    """The sets that the rows of a Boolean matrix describe; its width is in whole blocks."""
-    return np.packbits(flags, axis=1, bitorder="little").view(np.int64)
+    """The words of the set that a Boolean vector describes."""
+    whole = np.zeros(padded(len(flags)), bool)
+    whole[: len(flags)] = flags
+    return np.packbits(whole, bitorder="little").view(np.int64)
 
 
 @step
-def count_common(left: np.ndarray, i: int, right: np.ndarray, j: int, span: Span) -> int:
-    """The number of rows in both `left[i]` and `right[j]`."""
-    counts = empty_block()
-    for block in range(span[0], span[1]):
-        counts = add_counts(counts, load(left, i, block) & load(right, j, block))
-    return total(counts)
+def common_counts(left: np.ndarray, i: int, right: np.ndarray, j: int, span: Span) -> int:
+    """Eight lanes that add up to the number of rows in both sets."""
+    counts = full_like(load8(left, i), 0)
+    word = span[0]
+    while word < span[1]:
+        counts += popcount(load8(left, i + word) & load8(right, j + word))
+        word += BLOCK_WORDS
+    return counts
 
 
 @step
-def sum_common(
-    left: np.ndarray, i: int, right: np.ndarray, j: int, span: Span, values: np.ndarray
-) -> float:
-    """The sum of `values` over the rows in both `left[i]` and `right[j]`."""
-    result = 0.0
-    for word in range(span[0] * BLOCK_WORDS, span[1] * BLOCK_WORDS):
-        result += sum_where(left[i, word] & right[j, word], values, word)
-    return result
+def intersect(sets: np.ndarray, out: int, i: int, others: np.ndarray, j: int, span: Span) -> None:
+    """Overwrite the set at `out` with the rows in both the set at `i` and one of `others`."""
+    word = span[0]
+    while word < span[1]:
+        store(sets, out + word, load8(sets, i + word) & load8(others, j + word))
+        word += BLOCK_WORDS
 
 
 @step
-def intersect(
-    out: np.ndarray, k: int, left: np.ndarray, i: int, right: np.ndarray, j: int, span: Span
-) -> None:
-    """Set `out[k]` to the rows in both `left[i]` and `right[j]`."""
-    for block in range(span[0], span[1]):
-        store(out, k, block, load(left, i, block) & load(right, j, block))
-
-
-@step
-def list_occupied(bitsets: np.ndarray, i: int, span: Span, words: np.ndarray) -> int:
-    """List the words of `bitsets[i]` that are not empty, and return their number."""
-    count = 0
-    for word in range(span[0] * BLOCK_WORDS, span[1] * BLOCK_WORDS):
-        words[count] = word
-        count += bitsets[i, word] != 0
+def list_occupied(sets: np.ndarray, i: int, span: Span, words: np.ndarray) -> int:
+    """List the words of a set that are not empty, and return their number."""
+    count, word = 0, span[0]
+    while word < span[1]:
+        occupied = bits(load8(sets, i + word) != 0)
+        store(words, count, load8(_SET_BITS, 8 * occupied) + word)
+        count += popcount(occupied)
+        word += BLOCK_WORDS
     return count
 
 
 @step
-def random_row(bits: int, word: int, chance: np.ndarray) -> int:
-    """One of the rows in a word that is not empty: the next one from a random position."""
-    later = bits & (-1 << random_below(chance, WORD_BITS))
-    return word * WORD_BITS + lowest_bit(later if later else bits)
+def where_set(flags: int, values: np.ndarray) -> np.ndarray:
+    """32 lanes of values, with 0 in those whose bit in `flags` is not set."""
+    lane_bits = load32(_LANE_BITS, 0)
+    return where(full_like(lane_bits, flags) & lane_bits != 0, values, 0)
+
+
+@step
+def sum_common(sets: np.ndarray, i: int, j: int, span: Span, values: np.ndarray) -> float:
+    """The sum of the float32 `values` over the rows in both sets."""
+    result = 0.0
+    for block in range(span[0], span[1], BLOCK_WORDS):
+        sums = full_like(load32(values, 0), 0)
+        for word in range(block, block + BLOCK_WORDS):
+            flags, row = get(sets, i + word) & get(sets, j + word), word * WORD_BITS
+            low = where_set(flags, load32(values, row))
+            sums += low + where_set(flags >> 32, load32(values, row + 32))
+        result += total(sums)
+    return result

@@ -8,40 +8,44 @@ from orangecontrib.discern.core.discrimination import recipe
 from orangecontrib.discern.core.discrimination.coverage import Scheme
 from orangecontrib.discern.core.discrimination.rules import Rules
 
-_N_GRADES = 32
+# Saved models depend on these two, and on the recipe's SIZE_RATIO and number of KINDS.
+_N_GRADES = 16
 _SIZE_POWERS = (0.0, 0.5, -0.5)
+_LEAST_MEAN = 1e-6  # below it, rules cover only rows of no weight to speak of
 _MAX_NEWTON_STEPS = 50
+_CLOSE_ENOUGH = 0.04  # twice the log-likelihood that is left to gain
 
 
-def evidence_scheme(n_classes: int) -> Scheme:
+def evidence_scheme(rules: Rules, n_classes: int) -> Scheme:
     """Per class and kind: covering rules, the same favouring large and small ones, near misses."""
-    sizes = float(recipe.SIZE_RATIO) ** np.arange(_N_GRADES)
-    return Scheme(
-        n_slots=n_classes * len(recipe.KINDS),
-        place=lambda s: (s.target_class * len(recipe.KINDS) + s.kind, s.grades),
-        factors=(sizes[:, None] ** _SIZE_POWERS).astype(np.float32),
-        near_misses=True,
+    labels, n_slots = rules.labels, n_classes * len(recipe.KINDS)
+    slots = (
+        labels.target_class.astype(np.min_scalar_type(n_slots)) * len(recipe.KINDS) + labels.kind
     )
+    sizes = float(recipe.SIZE_RATIO) ** np.arange(_N_GRADES)
+    factors = (sizes[:, None] ** _SIZE_POWERS).astype(np.float32)
+    return Scheme(n_slots, slots, labels.grade, factors, near_misses=True)
 
 
-def evidence_scales(rules: Rules, n_classes: int) -> np.ndarray:
-    """One over the mean of each sum in the rows of its own class: (classes, inputs).
+def evidence_means(rules: Rules, scheme: Scheme, n_members: int) -> np.ndarray:
+    """The mean of each sum in the rows of its own class: (members, classes, inputs).
 
-    Near misses are scaled as the plain count is.
+    For near misses, that of the plain count stands in.
     """
-    scheme = evidence_scheme(n_classes)
-    by_grade = np.zeros((scheme.n_slots, _N_GRADES))
-    for segment in rules.segments:
-        slot, grades = scheme.place(segment)
-        by_grade[slot] += np.bincount(grades, segment.shares[:, 0], _N_GRADES)
-    means = by_grade @ scheme.factors
-    means = np.column_stack([means, means[:, 0]]).reshape(n_classes, -1)
-    return np.divide(1, means, out=np.zeros_like(means), where=means > 0)
+    labels = rules.labels
+    groups = (labels.member.astype(np.intp) * scheme.n_slots + scheme.slots) * _N_GRADES
+    by_grade = np.bincount(
+        groups + labels.grade, labels.class_share, n_members * scheme.n_slots * _N_GRADES
+    )
+    means = by_grade.reshape(-1, _N_GRADES) @ scheme.factors
+    means = np.column_stack([means, means[:, 0]])
+    return means.reshape(n_members, -1, len(recipe.KINDS) * scheme.n_sums)
 
 
-def as_inputs(sums: np.ndarray, scales: np.ndarray) -> np.ndarray:
+def as_inputs(sums: np.ndarray, means: np.ndarray) -> np.ndarray:
     """Turn the sums, in place, into the softmax's inputs: (classes, inputs, rows)."""
-    inputs = sums.reshape(*scales.shape, -1)
+    inputs = sums.reshape(*means.shape, sums.shape[-1])
+    scales = np.divide(1, means, out=np.zeros_like(means), where=means > _LEAST_MEAN)
     inputs *= scales[:, :, None].astype(np.float32)
     return np.sqrt(inputs, out=inputs)
 
@@ -89,7 +93,7 @@ def fit_calibrator(inputs: np.ndarray, target: np.ndarray, weights: np.ndarray) 
         expected, curvature = _moments(inputs, chances, weights)
         gradient = expected - observed + ridge * (point - centre)
         move = np.linalg.solve(curvature + np.diag(ridge), gradient)
-        if move @ gradient < 0.01:  # twice the log-likelihood that is left to gain
+        if move @ gradient < _CLOSE_ENOUGH:
             break
         while (trial := assess(point - move))[0] > loss:
             move /= 2
@@ -103,8 +107,7 @@ def _moments(
     """The mean and covariance, summed over rows, of the drawn class's inputs and indicator."""
     means = np.vstack([np.einsum("cir,cr->ir", inputs, chances), chances])
     mass = chances * weights
-    weighted = inputs * mass[:, None]
-    cross = weighted.sum(axis=2)
-    squares = (weighted @ inputs.transpose(0, 2, 1)).sum(axis=0)
+    cross = (inputs @ mass[:, :, None])[:, :, 0]
+    squares = sum((own * share) @ own.T for own, share in zip(inputs, mass, strict=True))
     products = np.block([[squares, cross.T], [cross, np.diag(mass.sum(axis=1))]])
     return means @ weights, products - (means * weights) @ means.T

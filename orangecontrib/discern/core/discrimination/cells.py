@@ -1,6 +1,7 @@
 """Random partitions of a large table into cells, so that time grows in step with the rows."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -108,21 +109,29 @@ class Router:
     def __init__(self, cells: Cells, conditions: Conditions) -> None:
         self._conditions = conditions
         self._cells = cells
-        self.n_nodes = len(cells.parent)
-        self._roots = np.flatnonzero(cells.parent < 0)
+        if len(cells.parent) == 1:
+            return
+        self._roots = np.append(np.flatnonzero(cells.parent < 0), len(cells.parent))
         self._feature = np.append(conditions.feature_of_level, 0)[cells.condition // 2]
         parents, first, counts = np.unique(cells.parent, return_index=True, return_counts=True)
         self._children = np.zeros((len(cells.parent), 2), np.int64)
         self._children[parents[1:]] = np.column_stack([first, first + counts])[1:]
 
-    def visits(self, codes: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
-        """Each node in which some rows end, with those rows."""
-        if self.n_nodes == 1:
+    def visits(
+        self, codes: np.ndarray, wanted: Callable[[int, int], bool]
+    ) -> Iterator[tuple[int, np.ndarray]]:
+        """Each node in which some rows end, with those rows.
+
+        `wanted` gets the range of a tree's nodes, and tells whether to visit it.
+        """
+        if len(self._cells.parent) == 1:
             yield 0, np.arange(len(codes))
             return
         ends = np.empty(len(codes), np.int32)
         tree = self._cells.condition, self._feature, self._children
-        for root in self._roots:
+        for root, end in pairwise(self._roots):
+            if not wanted(root, end):
+                continue
             _descend(self._conditions, codes, root, *tree, ends)
             if len(codes) == 1:
                 yield ends[0], np.zeros(1, np.int64)

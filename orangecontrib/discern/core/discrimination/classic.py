@@ -5,15 +5,14 @@ import numpy as np
 from orangecontrib.discern.core.discrimination import recipe
 from orangecontrib.discern.core.discrimination.calibration import softmax
 from orangecontrib.discern.core.discrimination.cells import whole_table
-from orangecontrib.discern.core.discrimination.jobs import Job, Order, run_jobs
-from orangecontrib.discern.core.discrimination.proposals import Search
+from orangecontrib.discern.core.discrimination.jobs import Effort, Job, run_jobs
 from orangecontrib.discern.core.discrimination.replay import Spread
 from orangecontrib.discern.core.discrimination.rules import Rules
 from orangecontrib.discern.core.discrimination.settings import Settings
 from orangecontrib.discern.core.discrimination.training import Training
+from orangecontrib.discern.core.discrimination.workspace import ORDER
 from orangecontrib.discern.core.progress import Callback
 
-_NO_SEARCH = Search(0, 0.0, 0, False)
 _LEAST_VARIANCE = 0.01  # in squared gaps; keeps probabilities graded when training rows part fully
 _TIE_BREAK = 1e-9
 
@@ -24,20 +23,18 @@ def grow_classic(
     settings: Settings,
     rng: np.random.Generator,
     callback: Callback,
-) -> Rules:
+) -> tuple[Rules, Effort]:
     """One ruleset for each of the classes."""
     training.whole = training.table(slice(None))
+    classes = classes[np.bincount(training.target)[classes] > 1]
+    orders = np.zeros((len(classes), 1), ORDER)
+    orders["target_class"] = classes[:, None]
+    orders["max_rules"] = settings.n_rules
     budget = recipe.CLASSIC_ATTEMPTS_PER_RULE * max(settings.n_rules, 100)
-    plan = settings.plan(0.0, settings.n_rules, budget, budget)
+    orders["max_attempts"] = orders["max_failures"] = budget
     all_rows = np.ones(len(training.target), bool)
-    sizes = np.bincount(training.target)
-    jobs = [
-        Job([Order(target_class, 0, plan, _NO_SEARCH)], rng.integers(2**62), all_rows, np.zeros(1))
-        for target_class in classes
-        if sizes[target_class] > 1
-    ]
-    segments = run_jobs(jobs, training, settings.n_jobs, callback)
-    return Rules(training.conditions, whole_table(), segments)
+    jobs = [Job(order, rng.integers(2**62), all_rows, np.zeros(1)) for order in orders]
+    return run_jobs(jobs, training, whole_table(), settings, callback)
 
 
 def midpoint_probabilities(coverage: np.ndarray, spread: Spread, classes: np.ndarray) -> np.ndarray:

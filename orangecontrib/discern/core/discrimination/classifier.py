@@ -10,14 +10,15 @@ from sklearn.isotonic import isotonic_regression
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from orangecontrib.discern.core.discrimination.model import Model, coverage_counter, fit_model
+from orangecontrib.discern.core.discrimination.coverage import class_counter
+from orangecontrib.discern.core.discrimination.model import Model, fit_model
 from orangecontrib.discern.core.discrimination.prediction import Predictor
 from orangecontrib.discern.core.discrimination.replay import (
     Replay,
-    default_stages,
+    default_steps,
     describe,
     replay_coverage,
-    stages_at,
+    replay_order,
 )
 from orangecontrib.discern.core.discrimination.rule_table import (
     Listing,
@@ -26,7 +27,7 @@ from orangecontrib.discern.core.discrimination.rule_table import (
     recurring_in,
     rules_covering,
 )
-from orangecontrib.discern.core.discrimination.settings import checked_settings
+from orangecontrib.discern.core.discrimination.settings import MAX_CLASSES, checked_settings
 from orangecontrib.discern.core.discrimination.state import (
     State,
     check_version,
@@ -66,7 +67,7 @@ class StochasticDiscriminationClassifier(ClassifierMixin, BaseEstimator):
     n_rules : int
         Classic only. The rules in each ruleset.
     rules_per_row : int
-        Guided only. How many of each member's rules should cover a training row.
+        Guided only. How many of each member's rules should cover a training row, at least.
     max_length : int, optional
         The most conditions in a rule: by default 24 if guided and 4 if classic.
     batch_size : int, optional
@@ -99,7 +100,7 @@ class StochasticDiscriminationClassifier(ClassifierMixin, BaseEstimator):
         random_state: Any = 0,
         n_jobs: int | None = None,
         n_rules: int = 500,
-        rules_per_row: int = 60,
+        rules_per_row: int = 28,
         max_length: int | None = None,
         batch_size: int | None = None,
         uniformity_threshold: float = 0.1,
@@ -123,9 +124,14 @@ class StochasticDiscriminationClassifier(ClassifierMixin, BaseEstimator):
         settings = checked_settings(self)
         # A fit that fails must not leave the old rules beside the new features.
         for name in ("_model", "_predictor", "_listing"):
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
         data = training_data(self, X, y, sample_weight)
         assert data.classes is not None
+        if len(data.classes) > MAX_CLASSES:
+            raise ValueError(
+                f"The target has {len(data.classes):,} classes, and the limit is {MAX_CLASSES:,}. "
+                "Is it an identifier or a quantity?"
+            )
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
         model = fit_model(data, self._classes_with_rules(data.classes), settings, rng, callback)
         stage(callback)(1.0)
@@ -164,21 +170,22 @@ class StochasticDiscriminationClassifier(ClassifierMixin, BaseEstimator):
     def covered_rows(self, X: Any, rules: Any) -> np.ndarray:
         """For each row, how many of these rules, given as positions in `rules_`, cover it."""
         codes = self._codes(X)
-        chosen = self._listing.restricted_to(np.asarray(rules, np.int64))
-        counts = coverage_counter(chosen, len(self.classes_)).count(codes)
+        chosen = np.zeros(len(self._model.rules), bool)
+        chosen[self._listing.order[np.asarray(rules, np.int64)]] = True
+        counts = class_counter(self._model.rules, len(self.classes_), chosen).count(codes)
         return counts.sum(axis=(0, 1), dtype=np.int64)
 
     def covering_rules(self, x: Any) -> np.ndarray:
         """The positions in `rules_` of the rules that cover a table's only row."""
-        values = self._values(x)
-        if len(values) != 1:
-            raise ValueError(f"Rules are listed for one row at a time, not for {len(values)}.")
-        return rules_covering(self.rules_, values[0])
+        row = self._only_row(x)
+        return rules_covering(self.rules_, row)
 
     def recurring_conditions(self, x: Any, ruleset: int) -> Recurring:
         """The conditions that recur among a ruleset's rules that cover a table's only row."""
-        covering = self.covering_rules(x)
-        return recurring_in(self.rules_, covering[self.rules_.ruleset[covering] == ruleset])
+        row = self._only_row(x)
+        start = self.n_kept_[:ruleset].sum()
+        own = self.rules_.part(start, start + self.n_kept_[ruleset])
+        return recurring_in(own, rules_covering(own, row))
 
     def replay(
         self,
@@ -204,13 +211,10 @@ class StochasticDiscriminationClassifier(ClassifierMixin, BaseEstimator):
             raise ValueError(f"There are {len(codes)} rows but {len(labels)} targets.")
         weights = row_weights(sample_weight, len(codes))
         own_class = self.ruleset_classes_[ruleset]
-        rules = self._model.rules.of_class(own_class)
-        if steps is None:
-            stages, wanted = default_stages(rules), slice(None)
-        else:
-            steps = _checked_steps(steps, self.n_kept_[ruleset])
-            stages, wanted = stages_at(rules, steps), slice(len(steps))
-        steps, midpoint, coverage = (part[wanted] for part in replay_coverage(rules, stages, codes))
+        rules, n_rules = self._model.rules, self.n_kept_[ruleset]
+        steps = default_steps(n_rules) if steps is None else _checked_steps(steps, n_rules)
+        orders = replay_order(rules, np.array([own_class]))
+        midpoint, coverage = next(replay_coverage(rules, orders, [steps], codes))
         counted = labels.notna().to_numpy() & (weights > 0)
         in_class = labels.isin([self.classes_[own_class]]).to_numpy()[counted]
         described = describe(steps, midpoint, coverage[:, counted], in_class, weights[counted])
@@ -244,15 +248,15 @@ class StochasticDiscriminationClassifier(ClassifierMixin, BaseEstimator):
     def __getstate__(self) -> State:
         if self.__sklearn_is_fitted__():
             return self.export_state()
-        return {"parameters": self.get_params(deep=False)}
+        return {"parameters": vars(self)}
 
     def __setstate__(self, state: State) -> None:
         fitted = "format_version" in state
         if fitted:
             check_version(state)
-        vars(self).update(type(self)().get_params(), **state["parameters"])
+        self.__dict__.update(type(self)().get_params(), **state["parameters"])
         if fitted:
-            vars(self).update({name: state[name] for name in _ABOUT_THE_DATA if name in state})
+            self.__dict__.update({name: state[name] for name in _ABOUT_THE_DATA if name in state})
             self._adopt(model_from_state(state))
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -279,22 +283,26 @@ class StochasticDiscriminationClassifier(ClassifierMixin, BaseEstimator):
         return np.array([labels.index(self.target_class)])
 
     def _adopt(self, model: Model) -> None:
-        rules, classes, n_classes = model.rules, model.ruleset_classes, len(model.class_shares)
+        classes = model.ruleset_classes
         self._model = model
         self._predictor = Predictor(model)
         self.class_shares_ = model.class_shares
         self.ruleset_classes_ = classes
         self.class_coverage_, self.rest_coverage_, self.uniformity_, _ = model.spread
         self.midpoint_ = model.spread.midpoint
-        self.n_kept_ = rules.counts(n_classes)[classes]
-        generated = rules.per_class((s.n_generated for s in rules.segments), n_classes)
-        self.n_generated_ = generated[classes]
-        exhausted = rules.per_class((s.exhausted for s in rules.segments), n_classes)
-        self.budget_exhausted_ = exhausted[classes] > 0
+        self.n_kept_ = self._predictor.n_rules
+        self.n_generated_ = model.effort.n_generated[classes]
+        self.budget_exhausted_ = model.effort.exhausted[classes]
 
     def _values(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
         return prediction_values(self, X, self.categories_)
+
+    def _only_row(self, x: Any) -> np.ndarray:
+        values = self._values(x)
+        if len(values) != 1:
+            raise ValueError(f"Rules are listed for one row at a time, not for {len(values)}.")
+        return values[0]
 
     def _codes(self, X: Any) -> np.ndarray:
         values = self._values(X)
@@ -307,4 +315,4 @@ def _checked_steps(steps: Any, n_rules: int) -> np.ndarray:
         raise ValueError("steps must be a list of whole numbers.")
     if (np.diff(steps.astype(np.int64), prepend=0) < 1).any() or (steps > n_rules).any():
         raise ValueError(f"steps must rise, from at least 1 to at most {n_rules} rules.")
-    return steps
+    return steps.astype(np.int64)

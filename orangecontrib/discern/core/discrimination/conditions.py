@@ -6,15 +6,24 @@ import numpy as np
 
 from orangecontrib.discern.core.compilation import lean_kernel
 from orangecontrib.discern.core.discrimination import recipe
-from orangecontrib.discern.core.discrimination.bitsets import new_bitsets
-from orangecontrib.discern.core.discrimination.cuts import numeric_cuts
-from orangecontrib.discern.core.discrimination.vectors import (
+from orangecontrib.discern.core.discrimination.bitsets import (
+    BLOCK_BITS,
     BLOCK_WORDS,
-    empty_block,
-    load,
+    WORD_BITS,
+    new_bitsets,
+)
+from orangecontrib.discern.core.discrimination.cuts import numeric_cuts
+from orangecontrib.discern.core.inputs import TrainingData
+from orangecontrib.discern.core.lanes import (
+    bits,
+    full_like,
+    get,
+    load8,
+    load16,
+    lowest_bit,
+    put,
     store,
 )
-from orangecontrib.discern.core.inputs import TrainingData
 from orangecontrib.discern.core.progress import Callback
 
 OPERATORS = (">", "<=", "==", "!=", "known", "missing")
@@ -48,11 +57,12 @@ class Conditions(NamedTuple):
     def encode(self, values: np.ndarray, callback: Callback | None = None) -> np.ndarray:
         """The codes, (rows, features), of a read-only table."""
         codes = np.empty((len(values), len(self.columns)), np.uint16)
+        padded = self._replace(values=np.append(self.values, np.zeros(16)))
         n_rows = _VALUES_AT_ONCE // (len(self.columns) + 1) + 1
         for start in range(0, len(values), n_rows):
             if callback:
                 callback(start / len(values))
-            _encode(self, values[start : start + n_rows], codes[start : start + n_rows])
+            _encode(padded, values[start : start + n_rows], codes[start : start + n_rows])
         return codes
 
     def bitsets(self, codes: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -95,7 +105,9 @@ def learn_conditions(
 ) -> Conditions:
     """The conditions on the features that can tell rows apart."""
     n_rows, n_columns = data.values.shape
-    limit = min(int(np.clip(recipe.CUTS_IN_ALL // n_columns, *recipe.CUTS_PER_FEATURE)), max_cuts)
+    limit = int(
+        np.clip(recipe.CUTS_FOR_ONE_FEATURE / np.sqrt(n_columns), recipe.LEAST_CUTS, max_cuts)
+    )
     categorical = data.n_values > 0
     rows = np.arange(n_rows)
     if n_rows > recipe.ROWS_FOR_CUTS:
@@ -136,44 +148,48 @@ def _from_levels(columns: np.ndarray, categorical: np.ndarray, values: np.ndarra
 
 @lean_kernel
 def _encode(conditions: Conditions, values: np.ndarray, codes: np.ndarray) -> None:
+    """Halve each feature's levels down to 16, and compare a value with those at once."""
     columns, categorical, starts, levels = conditions
-    for row in range(values.shape[0]):
+    for row in range(codes.shape[0]):
         for feature in range(codes.shape[1]):
-            value = values[row, columns[feature]]
-            first, end = starts[feature], starts[feature + 1]
+            value = get(values, row * values.shape[1] + get(columns, feature))
+            first, end = get(starts, feature), get(starts, feature + 1)
             level, remaining = first, end - first
-            while remaining > 1:  # a binary search without branches
+            while remaining > 16:
                 half = remaining >> 1
-                level += half * (levels[np.uint64(level + half - 1)] < value)
+                level += half * (get(levels, level + half - 1) < value)
                 remaining -= half
-            if categorical[feature] and levels[level] != value:
+            near = load16(levels, level)
+            level += lowest_bit(bits(full_like(near, value) <= near) | 1 << 15)
+            if categorical[feature] and get(levels, level) != value:
                 level = end - 1
-            codes[row, feature] = (level if value == value else end) - first
+            put(codes, row * codes.shape[1] + feature, (level if value == value else end) - first)
 
 
 @lean_kernel
 def mark_rows(conditions: Conditions, codes: np.ndarray, rows: np.ndarray, met: np.ndarray) -> None:
     """Fill `met`, (conditions, words), so that bit i tells whether `rows[i]` meets a condition."""
-    starts = conditions.starts
-    n_blocks = met.shape[1] // BLOCK_WORDS
-    for condition in range(met.shape[0]):
-        for block in range(n_blocks):
-            store(met, condition, block, empty_block())
+    starts, n_features, width = conditions.starts, codes.shape[1], met.shape[1]
+    for word in range(0, width, BLOCK_WORDS):
+        start = word * WORD_BITS
+        stop = start + BLOCK_BITS if start + BLOCK_BITS < len(rows) else len(rows)
+        for feature in range(n_features):
+            first, last = starts[feature], starts[feature + 1] - 1
+            known = full_like(load8(met, 0), 0)
+            for level in range(first, last + 1):
+                store(met, 2 * level * width + word, known)
+            store(met, (2 * last + 1) * width + word, known)
 
-    # Each row first goes to the even condition of its own level only, or to `missing`.
-    for position in range(len(rows)):
-        row, word, bit = np.uint64(rows[position]), np.uint64(position >> 6), 1 << (position & 63)
-        for feature in range(codes.shape[1]):
-            own, missing = 2 * (starts[feature] + codes[row, feature]), 2 * starts[feature + 1] - 1
-            met[np.uint64(own if own < missing else missing), word] |= bit
+            # Each row first goes to the even condition of its own level only, or to `missing`.
+            for position in range(start, stop):
+                own = 2 * (first + get(codes, get(rows, position) * n_features + feature))
+                at = (own - (own > 2 * last)) * width + (position >> 6)
+                put(met, at, get(met, at) | 1 << (position & 63))
 
-    for feature in range(codes.shape[1]):
-        last = starts[feature + 1] - 1
-        for block in range(n_blocks):
-            known = empty_block()
-            for level in range(starts[feature], last + 1):
-                known = known | load(met, 2 * level, block)
+            for level in range(first, last + 1):
+                known |= load8(met, 2 * level * width + word)
                 if level == last or not conditions.categorical[feature]:
-                    store(met, 2 * level, block, known)
-            for level in range(starts[feature], last):
-                store(met, 2 * level + 1, block, known ^ load(met, 2 * level, block))
+                    store(met, 2 * level * width + word, known)
+            for level in range(first, last):
+                even = load8(met, 2 * level * width + word)
+                store(met, (2 * level + 1) * width + word, known ^ even)

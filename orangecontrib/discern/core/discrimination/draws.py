@@ -7,36 +7,39 @@ import numpy as np
 
 from orangecontrib.discern.core.compilation import step
 from orangecontrib.discern.core.discrimination import recipe
+from orangecontrib.discern.core.discrimination.chance import random_bits
+from orangecontrib.discern.core.lanes import get, put
 
 _SLOTS_PER_FEATURE = 16
+_ENOUGH_SLOTS = 4096
 
 
 class Draws(NamedTuple):
     """What the rulesets of one job have learnt about the features."""
 
-    credit: np.ndarray  # (features,) summed over the trials
-    trials: np.ndarray  # (features,)
+    credit: np.ndarray  # (features, 2) the sum over the trials, and their number
     favour: np.ndarray  # (features,) the share of draws that the pair screen reserves for each
-    slots: np.ndarray  # features, each in proportion to its chance of being drawn
+    slots: np.ndarray  # each feature once; after that, each in proportion to its chance
 
 
 def new_draws(favour: np.ndarray) -> Draws:
     count = len(favour)
-    slots = np.zeros(_SLOTS_PER_FEATURE * count, np.int32)
-    return Draws(np.zeros(count), np.zeros(count), favour, slots)
+    n_slots = count + min(_SLOTS_PER_FEATURE * count, _ENOUGH_SLOTS)
+    return Draws(np.zeros((count, 2)), favour, np.arange(n_slots, dtype=np.int32))
 
 
 @step
-def credit_feature(
-    draws: Draws, feature: int, in_class: int, n_class: int, in_rest: int, n_rest: int
-) -> None:
-    """Credit a condition that keeps `in_class` of `n_class` rows and `in_rest` of `n_rest`."""
+def separation(in_class: int, n_class: int, in_rest: int, n_rest: int) -> float:
+    """The z of a condition that keeps `in_class` of `n_class` rows and `in_rest` of `n_rest`."""
     kept, rows = in_class + in_rest, n_class + n_rest
-    spread = 1.0 * kept * (rows - kept) * n_class * n_rest
-    if spread > 0:
-        z = abs(in_class * n_rest - in_rest * n_class) * math.sqrt(rows / spread)
-        draws.credit[feature] += recipe.CREDIT_PER_Z * z
-    draws.trials[feature] += 1
+    spread = np.float32(kept * (rows - kept)) * np.float32(n_class * n_rest) + np.float32(1e-9)
+    return (in_class * n_rest - in_rest * n_class) * math.sqrt(np.float32(rows) / spread)
+
+
+@step
+def credit_feature(credit: np.ndarray, feature: int, z: float) -> None:
+    put(credit, 2 * feature, get(credit, 2 * feature) + recipe.CREDIT_PER_Z * abs(z))
+    put(credit, 2 * feature + 1, get(credit, 2 * feature + 1) + 1)
 
 
 @step
@@ -47,23 +50,24 @@ def _merit(credit: float, trials: float, usual: float) -> float:
 
 
 @step
-def refresh_slots(draws: Draws) -> None:
-    """Share out the slots by merit."""
-    credit, trials, favour, slots = draws
+def refresh_slots(draws: Draws, chance: np.ndarray) -> None:
+    """Share out the slots by merit. A share of less than one slot is a chance of getting one."""
+    credit, favour, slots = draws
+    count = len(favour)
     all_credit, all_trials, unreserved = 1.0, 1.0, 1.0
-    for feature in range(len(credit)):
-        all_credit += credit[feature]
-        all_trials += trials[feature]
+    for feature in range(count):
+        all_credit += credit[feature, 0]
+        all_trials += credit[feature, 1]
         unreserved -= favour[feature]
     usual, all_merit = all_credit / all_trials, 0.0
-    for feature in range(len(credit)):
-        all_merit += _merit(credit[feature], trials[feature], usual)
+    for feature in range(count):
+        all_merit += _merit(credit[feature, 0], credit[feature, 1], usual)
 
-    slot, reached = 0, 0.0
-    for feature in range(len(credit)):
-        earned = _merit(credit[feature], trials[feature], usual) / all_merit
-        share = recipe.UNIFORM_DRAWS / len(credit) + (1 - recipe.UNIFORM_DRAWS) * earned
-        reached += favour[feature] + unreserved * share
-        while slot + 0.5 < reached * len(slots):
+    slot, reached = count, count - 0.001 - 0.998 * (random_bits(chance) & 255) / 255
+    for feature in range(count):
+        earned = _merit(credit[feature, 0], credit[feature, 1], usual) / all_merit
+        share = recipe.UNIFORM_DRAWS / count + (1 - recipe.UNIFORM_DRAWS) * earned
+        reached += (favour[feature] + unreserved * share) * (len(slots) - count)
+        while slot < reached:
             slots[slot] = feature
             slot += 1

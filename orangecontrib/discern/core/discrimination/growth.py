@@ -1,215 +1,248 @@
 """The loop of both methods: propose rules, keep the enriched ones, add the best of each batch."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from orangecontrib.discern.core.compilation import lean_kernel, step
+from orangecontrib.discern.core.discrimination import recipe
 from orangecontrib.discern.core.discrimination.bitsets import (
+    BLOCK_BITS,
+    BLOCK_WORDS,
+    WORD_BITS,
     Span,
-    count_common,
+    common_counts,
     intersect,
     list_occupied,
     sum_common,
+    where_set,
 )
 from orangecontrib.discern.core.discrimination.draws import Draws, refresh_slots
 from orangecontrib.discern.core.discrimination.proposals import (
-    ALL_CLASS,
-    ALL_REST,
-    CLASS,
-    REST,
-    Search,
-    Sides,
+    Spans,
     draw_rule,
     grow_rule,
     least_covered,
+    narrow,
 )
 from orangecontrib.discern.core.discrimination.training import Table
 from orangecontrib.discern.core.discrimination.uniformity import best_subset, deviation, tolerance
-from orangecontrib.discern.core.discrimination.vectors import BLOCK_WORDS, add_where, sum_where
-
-GROWING, COMPLETE, EXHAUSTED = range(3)
+from orangecontrib.discern.core.discrimination.workspace import (
+    BATCH,
+    CLASS,
+    COMPLETE,
+    COVERED_CLASS,
+    COVERED_REST,
+    EXHAUSTED,
+    GROWING,
+    LEARNT,
+    REST,
+    WAITING,
+    WHOLE_CLASS,
+    WHOLE_REST,
+    Batch,
+    Harvest,
+    Workspace,
+)
+from orangecontrib.discern.core.lanes import full_like, get, load32, popcount, store, total
 
 # Shares are stored as float32, in which an enriched rule must still look enriched.
 _ENRICHMENT_MARGIN = 1 + 1e-6
 
-COUNTERS = np.dtype(
-    [
-        ("status", np.int64),
-        ("attempts", np.int64),
-        ("next_refresh", np.int64),  # the attempt at which features get new chances
-        ("failures", np.int64),  # rules in a row that were not enriched
-        ("refusals", np.int64),  # rules in a row that the strategy turned down
-        ("waiting", np.int64),  # rules in the batch
-        ("rules", np.int64),
-        ("conditions", np.int64),
-        ("weight", np.float64),  # Σw, Σwc and Σwc² over the class, as in uniformity.py
-        ("first", np.float64),
-        ("second", np.float64),
-    ],
-    align=True,
-)
 
+class Selection(NamedTuple):
+    """How enriched rules are chosen, as in `tolerance`."""
 
-class Plan(NamedTuple):
-    """When a ruleset ends and how it selects. With a goal above 0, rules are guided."""
-
-    goal: float  # rules that should cover each row of the class
-    max_rules: int
-    max_attempts: int
-    max_failures: int
     strategy: int
     threshold: float
-    batch_size: int
-    max_length: int
-
-
-class Batch(NamedTuple):
-    """The enriched rules that wait to be chosen."""
-
-    conditions: np.ndarray  # (batch size, max length)
-    lengths: np.ndarray
-    covered: np.ndarray  # bitsets: the rows of the class that each covers
-    overlaps: np.ndarray  # as in `best_subset`
-    dots: np.ndarray
-
-
-class Ruleset(NamedTuple):
-    """A ruleset as it grows. With the batch, this is all that is needed to resume."""
-
-    counters: np.ndarray  # one record of COUNTERS
-    chance: np.ndarray  # the state of its random numbers
-    anchors: np.ndarray  # the rows of the class
-    served: np.ndarray  # (rows,) the rules that cover a row, plus its failures as an anchor
-    weighted_coverage: np.ndarray  # (rows,) wc
-    conditions: np.ndarray  # of all its rules, one after another
-    lengths: np.ndarray  # (rules,)
-    sizes: np.ndarray  # (rules,) rows of the class covered, of those learnt from
-    shares: np.ndarray  # (rules, 2) of the class and of the rest, held-out rows included
 
 
 @lean_kernel
 def extend(
     table: Table,
-    sides: Sides,
-    plan: Plan,
-    search: Search,
+    work: Workspace,
     draws: Draws,
     batch: Batch,
-    ruleset: Ruleset,
+    selection: Selection,
+    orders: np.ndarray,
+    harvest: Harvest,
     n_attempts: int,
-) -> None:
-    """Try up to `n_attempts` more rules. The result does not depend on where the pauses fall."""
-    state = ruleset.counters[0]
-    for _ in range(n_attempts):
-        rule = batch.conditions[state.waiting]
-        anchor = least_covered(ruleset.anchors, ruleset.served, ruleset.chance)
-        if state.rules >= plan.max_rules or 0 < plan.goal <= ruleset.served[anchor]:
-            state.status = COMPLETE
-        elif state.attempts >= plan.max_attempts or state.failures >= plan.max_failures:
-            state.status = EXHAUSTED
+) -> tuple[int, int]:
+    """Try up to `n_attempts` more rules, and return the numbers of rules and terms harvested.
+
+    The orders are filled one after another. Where the pauses fall does not change the rules.
+    """
+    index = n_rules = n_terms = np.int64(0)
+    while index < len(orders) and n_attempts > 0:
+        order = orders[index]
+        if order.status > GROWING:
+            index += 1
+            continue
+        if order.status == WAITING:
+            _begin(table, work, order)
+        n_attempts -= 1
+        spans = _spans(order.start, order.stop, len(table.codes))
+        anchor = least_covered(work, order.n_class)
+        served = order.rules >= order.min_rules and 0 < order.goal <= work.served[anchor]
+        if served or order.rules >= order.max_rules:
+            order.status = COMPLETE
+        elif order.attempts >= order.max_attempts or order.failures >= order.max_failures:
+            order.status = EXHAUSTED
         else:
-            if search.adaptive and state.attempts >= state.next_refresh:
-                refresh_slots(draws)
-                state.next_refresh += 8 + state.attempts // 4
-            if plan.goal > 0:
-                length = grow_rule(table, sides, search, draws, anchor, ruleset.chance, rule)
+            if order.adaptive and order.attempts >= order.next_refresh:
+                refresh_slots(draws, work.chance)
+                order.next_refresh += 8 + order.attempts // 4
+            rule = batch.terms[order.waiting]
+            if order.goal > 0:
+                length = grow_rule(table, work, draws, order, spans, anchor, rule)
             else:
-                length = draw_rule(table, sides, ruleset.chance, rule)
-            state.attempts += 1
-            state.failures += 1
-            if _join_batch(table, sides, batch, ruleset.weighted_coverage, state.waiting):
-                batch.lengths[state.waiting] = length
-                state.waiting += 1
-                state.failures = 0
+                length = draw_rule(table, work, spans, rule)
+            order.attempts += 1
+            # In a part of the table, the way there is a rule already.
+            if (length or table.is_part) and _join_batch(table, work, batch, order, spans):
+                batch.lengths[order.waiting] = length
+                order.waiting += 1
+                order.failures = 0
             else:
-                ruleset.served[anchor] += 1
+                work.served[anchor] += 1
+                order.failures += 1
 
-        if state.waiting == plan.batch_size or (state.waiting and state.status != GROWING):
-            chosen = _choose(plan, batch, ruleset.counters)
-            for slot in range(state.waiting):
+        if order.waiting == len(batch.lengths) or (order.waiting and order.status != GROWING):
+            chosen = _choose(selection, batch, order)
+            for slot in range(order.waiting):
                 if chosen >> slot & 1:
-                    _add_rule(table, sides, batch, slot, ruleset)
-            state.waiting = 0
-        if state.status != GROWING:
-            return
+                    _raise_coverage(table, work, slot, spans[0])
+                    _reap(table, work.sets, batch, slot, order, spans, harvest, n_rules, n_terms)
+                    order.rules += 1
+                    n_rules += 1
+                    n_terms += batch.lengths[slot]
+            order.waiting = 0
+    return n_rules, n_terms
 
 
 @step
-def _weigh(table: Table, left: np.ndarray, i: int, right: np.ndarray, j: int, span: Span) -> float:
-    """The weight of the rows in both `left[i]` and `right[j]`."""
-    if table.weighted:
-        return sum_common(left, i, right, j, span, table.weights)
-    return count_common(left, i, right, j, span)
+def _spans(start: int, stop: int, n_rows: int) -> Spans:
+    """Of the class, whose rows run from `start` to `stop`, and of the rest."""
+    rest_start, rest_stop = 0 if start else stop, n_rows if stop < n_rows else start
+    return (
+        (start // BLOCK_BITS * BLOCK_WORDS, -(-stop // BLOCK_BITS) * BLOCK_WORDS),
+        (rest_start // BLOCK_BITS * BLOCK_WORDS, -(-rest_stop // BLOCK_BITS) * BLOCK_WORDS),
+    )
 
 
 @step
-def _join_batch(
-    table: Table, sides: Sides, batch: Batch, weighted_coverage: np.ndarray, slot: int
-) -> bool:
-    """Put the current rule into a slot of the batch, and tell whether it is enriched."""
-    covered, span = sides.covered, sides.class_span
-    if count_common(covered, CLASS, covered, CLASS, span) < 2:
+def _first_bits(count: int) -> int:
+    return 0 if count <= 0 else -1 if count >= WORD_BITS else ~(-1 << count)
+
+
+@step
+def _begin(table: Table, work: Workspace, order: Any) -> None:
+    """Divide the cell's rows into the order's class and the rest."""
+    sets = work.sets
+    for word in range(sets.shape[1]):
+        row = word * WORD_BITS
+        in_class = _first_bits(order.stop - row) & ~_first_bits(order.start - row)
+        in_rest = _first_bits(len(table.codes) - row) & ~in_class
+        sets[WHOLE_CLASS, word], sets[WHOLE_REST, word] = in_class, in_rest
+        sets[CLASS, word] = in_class & sets[LEARNT, word]
+        sets[REST, word] = in_rest & sets[LEARNT, word]
+        order.n_rest += popcount(sets[REST, word])
+    for row in range(order.start, order.stop):
+        work.served[row] = work.weighted_coverage[row] = 0
+        learnt = sets[LEARNT, row >> 6] >> (row & 63) & 1
+        work.anchors[order.n_class] = row
+        order.n_class += learnt
+        order.weight += learnt * table.weights[row]
+    order.status = GROWING
+
+
+@step
+def _weigh(
+    weights: np.ndarray, weighted: bool, sets: np.ndarray, i: int, j: int, span: Span
+) -> float:
+    """The weight of the rows in both sets."""
+    if weighted:
+        return sum_common(sets, i, j, span, weights)
+    return total(common_counts(sets, i, sets, j, span))
+
+
+@step
+def _join_batch(table: Table, work: Workspace, batch: Batch, order: Any, spans: Spans) -> bool:
+    """Put the current rule into the next slot of the batch, and tell whether it is enriched."""
+    sets, slot, width = work.sets, order.waiting, work.sets.shape[1]
+    own, rest = COVERED_CLASS * width, COVERED_REST * width
+    if total(common_counts(sets, own, sets, own, spans[0])) < 2:
         return False
-    intersect(batch.covered, slot, covered, CLASS, covered, CLASS, span)
+    intersect(sets, (BATCH + slot) * width, own, sets, own, spans[0])
     for other in range(slot + 1):
-        overlap = _weigh(table, batch.covered, other, covered, CLASS, span)
+        overlap = _weigh(
+            table.weights, table.weighted, sets, (BATCH + other) * width, own, spans[0]
+        )
         batch.overlaps[slot, other] = batch.overlaps[other, slot] = overlap
-    class_share = batch.overlaps[slot, slot] / sides.class_weight
-    rest_share = _weigh(table, covered, REST, covered, REST, sides.rest_span) / sides.rest_weight
-    if class_share <= rest_share * _ENRICHMENT_MARGIN:
+    in_rest = _weigh(table.weights, table.weighted, sets, rest, rest, spans[1])
+    class_share = batch.overlaps[slot, slot] / order.class_weight
+    if class_share <= in_rest / order.rest_weight * _ENRICHMENT_MARGIN:
         return False
-    dot = 0.0
-    for index in range(list_occupied(covered, CLASS, span, sides.words)):
-        word = sides.words[index]
-        dot += sum_where(covered[CLASS, word], weighted_coverage, word)
-    batch.dots[slot] = dot
+    batch.dots[slot] = sum_common(sets, own, own, spans[0], work.weighted_coverage)
     return True
 
 
 @step
-def _choose(plan: Plan, batch: Batch, counters: np.ndarray) -> int:
+def _choose(selection: Selection, batch: Batch, order: Any) -> int:
     """The mask of the waiting rules to add. Strategies other than batches have just one."""
-    state = counters[0]
-    moments = state.weight, state.first, state.second
-    room = plan.max_rules - state.rules
+    moments = order.weight, order.first, order.second
+    room, mean = order.max_rules - order.rules, order.first / order.weight
+    aim = recipe.BATCH_AIM * (mean if 0 < order.goal < mean else order.goal)
     chosen, first, second = best_subset(
-        batch.overlaps, batch.dots, state.waiting, room, moments, state.rules, plan.goal
+        batch.overlaps, batch.dots, order.waiting, room, moments, order.rules, aim
     )
-    done = state.first / state.weight / plan.goal if plan.goal > 0 else state.rules / plan.max_rules
-    now = deviation(state.weight, state.first, state.second, state.rules)
-    limit = tolerance(plan.strategy, plan.threshold, now, done if done < 1 else 1.0, state.refusals)
-    if limit < math.inf and deviation(state.weight, first, second, state.rules + 1) >= limit:
-        state.refusals += 1
+    done = mean / order.goal if aim > 0 else order.rules / order.max_rules
+    now = deviation(order.weight, order.first, order.second, order.rules)
+    limit = tolerance(selection.strategy, selection.threshold, now, done, order.refusals)
+    if limit < math.inf and deviation(order.weight, first, second, order.rules + 1) >= limit:
+        order.refusals += 1
         return 0
-    state.first, state.second, state.refusals = first, second, 0
+    order.first, order.second, order.refusals = first, second, 0
     return chosen
 
 
 @step
-def _add_rule(table: Table, sides: Sides, batch: Batch, slot: int, ruleset: Ruleset) -> None:
-    """Move a rule from the batch to the ruleset."""
-    state = ruleset.counters[0]
-    for index in range(list_occupied(batch.covered, slot, sides.class_span, sides.words)):
-        word = sides.words[index]
-        add_where(batch.covered[slot, word], ruleset.served, word, 1.0)
-        add_where(batch.covered[slot, word], ruleset.weighted_coverage, word, table.weights)
+def _raise_coverage(table: Table, work: Workspace, slot: int, span: Span) -> None:
+    """Count a rule of the batch for each row of the class that it covers."""
+    at = (BATCH + slot) * work.sets.shape[1]
+    for half in range(2 * list_occupied(work.sets, at, span, work.words)):
+        word, shift = get(work.words, half >> 1), 32 * (half & 1)
+        flags, row = get(work.sets, at + word) >> shift, word * WORD_BITS + shift
+        weights, coverage = load32(table.weights, row), load32(work.weighted_coverage, row)
+        store(work.weighted_coverage, row, coverage + where_set(flags, weights))
+        store(work.served, row, load32(work.served, row) + where_set(flags, full_like(weights, 1)))
 
-    # The shares that users see are of all rows, so the rule is applied to all once more.
-    rows, covered = sides.rows, sides.covered
-    everywhere = (slot - slot, rows.shape[1] // BLOCK_WORDS)
-    for word in range(rows.shape[1]):
-        covered[CLASS, word] = -1
+
+@step
+def _reap(
+    table: Table,
+    sets: np.ndarray,
+    batch: Batch,
+    slot: int,
+    order: Any,
+    spans: Spans,
+    harvest: Harvest,
+    rule: int,
+    term: int,
+) -> None:
+    """Copy a rule from the batch to the harvest, with its shares of all rows, held out or not."""
+    width = sets.shape[1]
+    own, rest, learnt = COVERED_CLASS * width, COVERED_REST * width, (BATCH + slot) * width
+    intersect(sets, own, WHOLE_CLASS * width, sets, WHOLE_CLASS * width, spans[0])
+    intersect(sets, rest, WHOLE_REST * width, sets, WHOLE_REST * width, spans[1])
     for position in range(batch.lengths[slot]):
-        condition = batch.conditions[slot, position]
-        intersect(covered, CLASS, covered, CLASS, table.met, condition, everywhere)
-        ruleset.conditions[state.conditions + position] = condition
-    in_class = _weigh(table, covered, CLASS, rows, ALL_CLASS, sides.class_span)
-    in_rest = _weigh(table, covered, CLASS, rows, ALL_REST, sides.rest_span)
-    ruleset.shares[state.rules, 0] = in_class / sides.class_weight
-    ruleset.shares[state.rules, 1] = in_rest / sides.rest_weight
-    ruleset.sizes[state.rules] = count_common(covered, CLASS, rows, CLASS, sides.class_span)
-    ruleset.lengths[state.rules] = batch.lengths[slot]
-    state.conditions += batch.lengths[slot]
-    state.rules += 1
+        condition = np.int64(batch.terms[slot, position])
+        harvest.terms[term + position] = condition
+        narrow(sets, table.met, condition, spans, COVERED_CLASS, COVERED_REST)
+    in_class = _weigh(table.weights, table.weighted, sets, own, own, spans[0])
+    in_rest = _weigh(table.weights, table.weighted, sets, rest, rest, spans[1])
+    harvest.shares[rule, 0] = in_class / order.class_weight
+    harvest.shares[rule, 1] = in_rest / order.rest_weight
+    harvest.sizes[rule] = total(common_counts(sets, learnt, sets, learnt, spans[0]))
+    harvest.lengths[rule] = batch.lengths[slot]

@@ -9,19 +9,19 @@ from orangecontrib.discern.core.discrimination import recipe
 from orangecontrib.discern.core.discrimination.calibration import (
     Calibrator,
     as_inputs,
-    evidence_scales,
+    evidence_means,
     evidence_scheme,
     fit_calibrator,
 )
 from orangecontrib.discern.core.discrimination.cells import Partitioner, whole_table
 from orangecontrib.discern.core.discrimination.coverage import Counter
-from orangecontrib.discern.core.discrimination.jobs import Job, Order, run_jobs
+from orangecontrib.discern.core.discrimination.jobs import Effort, Job, run_jobs
 from orangecontrib.discern.core.discrimination.pairs import favoured_features
-from orangecontrib.discern.core.discrimination.proposals import Search
 from orangecontrib.discern.core.discrimination.replay import probability_curves
 from orangecontrib.discern.core.discrimination.rules import Rules
 from orangecontrib.discern.core.discrimination.settings import Settings
 from orangecontrib.discern.core.discrimination.training import Training
+from orangecontrib.discern.core.discrimination.workspace import ORDER
 from orangecontrib.discern.core.progress import Callback, stage
 
 _CLASSES_PER_JOB = 8
@@ -30,7 +30,7 @@ _MAX_CALIBRATION_CELLS = 500_000  # rows × classes
 
 def grow_guided(
     training: Training, settings: Settings, rng: np.random.Generator, callback: Callback
-) -> Rules:
+) -> tuple[Rules, Effort]:
     """The rulesets of every member, for every class."""
     n_rows = len(training.target)
     partitioner = Partitioner(training, rng) if n_rows > recipe.CELL_ROWS else None
@@ -49,8 +49,8 @@ def grow_guided(
                 for orders in _orders(sizes, len(favour), n_partitions, settings):
                     seed = rng.integers(2**62)
                     jobs.append(Job(orders, seed, in_member[here], favour, member, cell, rows))
-    segments = run_jobs(jobs, training, settings.n_jobs, stage(callback, 0.03, 1))
-    return Rules(training.conditions, partitioner.cells if partitioner else whole_table(), segments)
+    cells = partitioner.cells if partitioner else whole_table()
+    return run_jobs(jobs, training, cells, settings, stage(callback, 0.03, 1))
 
 
 def _folds(training: Training) -> np.ndarray:
@@ -78,30 +78,32 @@ def _member_rows(training: Training, rng: np.random.Generator) -> Iterator[np.nd
 
 def _orders(
     sizes: np.ndarray, n_features: int, n_partitions: int, settings: Settings
-) -> Iterator[list[Order]]:
+) -> Iterator[np.ndarray]:
     """The rulesets to grow in a cell with these class sizes, in lists of one job each."""
     breadth = math.sqrt(min(n_features, recipe.MAX_FEATURES_FOR_CANDIDATES))
     factor, power = recipe.RULE_LIMIT
-
-    def order(target_class: int, index: int, kind: recipe.Kind) -> Order:
-        size = int(sizes[target_class])
-        goal = kind.goal_share * settings.rules_per_row / n_partitions
-        max_rules = math.ceil(factor * goal * size**power)
-        budget = recipe.GUIDED_ATTEMPTS_PER_RULE * max_rules
-        plan = settings.plan(goal, max_rules, budget, recipe.MAX_FAILURES_IN_A_ROW)
-        n_candidates = max(2, round(kind.candidates * breadth))
-        least_cover = max(2, round(kind.least_cover * size**recipe.LEAST_COVER_POWER))
-        search = Search(n_candidates, kind.penalty, least_cover, kind.adaptive)
-        return Order(target_class, index, plan, search)
-
-    classes = np.flatnonzero(sizes > 1).tolist()
+    n_classes = max(np.count_nonzero(sizes), 2)
+    classes = np.flatnonzero(sizes > 1)
+    sizes = sizes[classes]
+    kind = recipe.Kind(*np.array(recipe.KINDS).T[:, :, None])
+    orders = np.zeros((len(recipe.KINDS), len(classes)), ORDER)
+    orders["target_class"] = classes
+    orders["kind"] = np.arange(len(recipe.KINDS))[:, None]
+    orders["goal"] = kind.goal_share * settings.rules_per_row / n_partitions
+    orders["max_rules"] = np.ceil(factor * orders["goal"] * sizes**power)
+    if n_partitions == 1:
+        orders["min_rules"] = orders["goal"] * recipe.LEAST_RULES_PER_GOAL / n_classes
+    orders["max_attempts"] = recipe.GUIDED_ATTEMPTS_PER_RULE * orders["max_rules"]
+    orders["max_failures"] = recipe.MAX_FAILURES_IN_A_ROW
+    orders["n_candidates"] = np.maximum(2, np.rint(kind.candidates * breadth))
+    orders["penalty"] = kind.penalty
+    least_cover = kind.least_cover * sizes**recipe.LEAST_COVER_POWER
+    orders["least_cover"] = np.maximum(2, np.rint(least_cover))
+    orders["impurity"] = kind.impurity
+    orders["adaptive"] = kind.adaptive
     n_lists = math.ceil(len(classes) / _CLASSES_PER_JOB)
     for first in range(n_lists):
-        yield [
-            order(target_class, index, kind)
-            for index, kind in enumerate(recipe.KINDS)
-            for target_class in classes[first::n_lists]
-        ]
+        yield orders[:, first::n_lists].flatten()
 
 
 def calibrate(
@@ -117,15 +119,18 @@ def calibrate(
     by_fold = np.argsort(_folds(training)[rows], kind="stable")
     rows, weights = rows[by_fold], weights[by_fold]
     folds = _folds(training)[rows]
-    inputs, coverage = [], []
-    for member in np.unique(folds):
-        own = rules._replace(segments=[s for s in rules.segments if s.member == member])
-        counter = Counter(own, evidence_scheme(n_classes))
-        sums = counter.count(training.codes[rows[folds == member]], stage(callback, 0, 0.8))
-        n_covering = sums[:, 0].reshape(n_classes, len(recipe.KINDS), -1).sum(axis=1)
-        coverage.append(n_covering / np.maximum(own.counts(n_classes), 1)[:, None])
-        inputs.append(as_inputs(sums, evidence_scales(own, n_classes)))
+    scheme = evidence_scheme(rules, n_classes)
+    means = evidence_means(rules, scheme, recipe.N_MEMBERS)
+    inputs, n_covering = [], []
+    for member in range(recipe.N_MEMBERS):
+        codes = training.codes[rows[folds == member]]
+        part = stage(callback, member / recipe.N_MEMBERS, (member + 1) / recipe.N_MEMBERS)
+        sums = Counter(rules, scheme, rules.labels.member == member).count(codes, part)
+        n_covering.append(sums[:, 0].reshape(n_classes, len(recipe.KINDS), len(codes)).sum(axis=1))
+        inputs.append(as_inputs(sums, means[member]))
+    n_rules = np.bincount(rules.labels.target_class, minlength=n_classes) / recipe.N_MEMBERS
+    coverage = np.hstack(n_covering) / np.maximum(n_rules, 1)[:, None]
     held_out = np.concatenate(inputs, axis=2)
     calibrator = fit_calibrator(held_out, training.target[rows], weights)
     chances = calibrator.probabilities(held_out)
-    return calibrator, probability_curves(np.hstack(coverage), chances, weights)
+    return calibrator, probability_curves(np.minimum(coverage, 1), chances, weights)

@@ -1,163 +1,215 @@
-"""Where rules come from: drawn blindly, or grown around a row that few rules cover yet."""
+"""Where rules come from: drawn blindly, or grown around a row that few rules cover yet.
+
+Both ways write the rule's conditions, and leave the rows that it covers in the workspace.
+`spans` are those of the class and of the rest.
+"""
 
 import math
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
 from orangecontrib.discern.core.compilation import step
 from orangecontrib.discern.core.discrimination import recipe
 from orangecontrib.discern.core.discrimination.bitsets import (
+    WORD_BITS,
     Span,
-    count_common,
+    common_counts,
     intersect,
     list_occupied,
-    random_row,
 )
-from orangecontrib.discern.core.discrimination.draws import Draws, credit_feature
+from orangecontrib.discern.core.discrimination.chance import random_below, random_bits
+from orangecontrib.discern.core.discrimination.draws import Draws, credit_feature, separation
 from orangecontrib.discern.core.discrimination.training import Table
-from orangecontrib.discern.core.discrimination.vectors import random_below
+from orangecontrib.discern.core.discrimination.workspace import (
+    CLASS,
+    COVERED_CLASS,
+    COVERED_REST,
+    REST,
+    Workspace,
+)
+from orangecontrib.discern.core.lanes import get, lowest_bit, put, total
 
-# As plain numbers, these would make numba compile a callee anew for each of them.
-CLASS, REST, ALL_CLASS, ALL_REST = np.arange(4)
+Spans = tuple[Span, Span]
 
-
-class Sides(NamedTuple):
-    """A cell's rows, divided into the class that rules are for and the rest."""
-
-    rows: np.ndarray  # bitsets: the CLASS and REST to learn from; with held-out rows, ALL_…
-    covered: np.ndarray  # bitsets: the rows of CLASS and of REST that the current rule covers
-    class_span: Span
-    rest_span: Span
-    n_class: int
-    n_rest: int
-    class_weight: float  # in the whole table
-    rest_weight: float
-    words: np.ndarray  # room for a list of words
-
-
-class Search(NamedTuple):
-    """How a guided rule grows."""
-
-    n_candidates: int
-    penalty: float
-    least_cover: int
-    adaptive: bool
+# A candidate is ranked as one whole number, with its score above its place, which needs no branch.
+_PLACES = 64
+_SCORE_STEPS = 1024.0
+_UNFIT = -(2**62)
 
 
 @step
-def draw_rule(table: Table, sides: Sides, chance: np.ndarray, rule: np.ndarray) -> int:
+def draw_rule(table: Table, work: Workspace, spans: Spans, rule: np.ndarray) -> int:
     """Fill the start of `rule` with random conditions, and return their number."""
-    length = 1 + random_below(chance, len(rule))
+    length = 1 + random_below(work.chance, len(rule))
+    of_class, of_rest = CLASS, REST
     for position in range(length):
-        feature = random_below(chance, len(table.categorical))
+        feature = random_below(work.chance, len(table.categorical))
         first, end = table.starts[feature], table.starts[feature + 1]
         n_levels = end - first - 1 + table.has_missing[feature]
-        rule[position] = 2 * first + random_below(chance, 2 * n_levels)
-        _narrow(table.met, sides, rule[position] + 0, position == 0)
+        condition = 2 * first + random_below(work.chance, 2 * n_levels)
+        rule[position] = condition
+        narrow(work.sets, table.met, condition, spans, of_class, of_rest)
+        of_class, of_rest = COVERED_CLASS, COVERED_REST
     return length
 
 
 @step
-def least_covered(anchors: np.ndarray, served: np.ndarray, chance: np.ndarray) -> int:
-    """The row that the fewest rules cover, among a few random ones of `anchors`."""
-    best, fewest = 0, math.inf
-    for _ in range(recipe.ANCHOR_DRAWS):
-        row = anchors[random_below(chance, len(anchors))]
-        best = row if served[row] < fewest else best
-        fewest = served[row] if served[row] < fewest else fewest
-    return best
+def least_covered(work: Workspace, n_class: int) -> int:
+    """The row that the fewest rules cover, among a few of the class.
+
+    Rows are shuffled, so a run of them from a random start is a random sample.
+    """
+    index, least = random_below(work.chance, n_class), 2**62
+    for place in range(recipe.ANCHOR_DRAWS):
+        row = get(work.anchors, index)
+        key = (np.int64(get(work.served, row)) * _PLACES + place << 32) + row
+        least = key if key < least else least
+        index = index + 1 if index + 1 < n_class else 0
+    return least & 0xFFFFFFFF
 
 
 @step
 def grow_rule(
     table: Table,
-    sides: Sides,
-    search: Search,
+    work: Workspace,
     draws: Draws,
+    order: Any,
+    spans: Spans,
     anchor: int,
-    chance: np.ndarray,
     rule: np.ndarray,
 ) -> int:
     """Fill the start of `rule` with conditions that keep the anchor and shut out the rest.
 
-    Returns their number. Each candidate condition shuts out one rival: a row of the rest that
-    the rule still covers.
+    Returns their number.
     """
-    met, covered = table.met, sides.covered
-    intersect(covered, CLASS, sides.rows, CLASS, sides.rows, CLASS, sides.class_span)
-    intersect(covered, REST, sides.rows, REST, sides.rows, REST, sides.rest_span)
-    n_class, n_rest = sides.n_class, sides.n_rest
-    length = fruitless = 0
+    n_class, n_rest = order.n_class, order.n_rest
+    sets, width = work.sets, work.sets.shape[1]
+    intersect(sets, COVERED_CLASS * width, CLASS * width, sets, CLASS * width, spans[0])
+    intersect(sets, COVERED_REST * width, REST * width, sets, REST * width, spans[1])
+    length = fruitless = np.int64(0)
     while n_rest > 0 and length < len(rule) and fruitless < recipe.MAX_FRUITLESS_STEPS:
-        n_words = list_occupied(covered, REST, sides.rest_span, sides.words)
-        telling = n_class >= recipe.LEAST_ROWS_FOR_CREDIT <= n_rest
-        best_score, best, best_class, best_rest = -math.inf, -1, 0, 0
-        for _ in range(search.n_candidates):
-            word = sides.words[random_below(chance, n_words)]
-            rival = random_row(covered[REST, word], word, chance)
-            feature = _differing_feature(table.codes, anchor, rival, search.adaptive, draws, chance)
-            if feature < 0:
-                continue
-            condition = _separating_condition(table, feature, anchor, rival, chance)
-            in_class = count_common(covered, CLASS, met, condition, sides.class_span)
-            in_rest = count_common(covered, REST, met, condition, sides.rest_span)
-            if telling:  # the anchor and the rival are left out: any feature separates them
-                credit_feature(draws, feature, in_class - 1, n_class - 1, in_rest, n_rest - 1)
-            score = math.sqrt(in_class) - search.penalty * math.sqrt(in_rest)
-            if (in_class >= search.least_cover) & (score > best_score):
-                best_score, best, best_class, best_rest = score, condition, in_class, in_rest
-        if best < 0:
+        n_found = _find_rivals(table, work, draws, order, spans[1], anchor)
+        place = _best_candidate(table, work, draws, order, spans, anchor, n_found, n_class, n_rest)
+        if place < 0:
             fruitless += 1
             continue
-        _narrow(met, sides, best, length < 0)
-        rule[length] = best
-        n_class, n_rest = best_class, best_rest
+        condition, both = get(work.candidates, 2 * place), get(work.candidates, 2 * place + 1)
+        narrow(sets, table.met, condition, spans, COVERED_CLASS, COVERED_REST)
+        put(rule, length, condition)
+        n_class, n_rest = both >> 32, both & 0xFFFFFFFF
         length += 1
+        if n_rest <= order.impurity * n_class:
+            break
     return length
 
 
 @step
-def _narrow(met: np.ndarray, sides: Sides, condition: int, afresh: bool) -> None:
-    """Keep, of the covered rows or else of all, those that meet the condition."""
-    before = sides.rows if afresh else sides.covered
-    intersect(sides.covered, CLASS, before, CLASS, met, condition, sides.class_span)
-    intersect(sides.covered, REST, before, REST, met, condition, sides.rest_span)
+def _best_candidate(
+    table: Table,
+    work: Workspace,
+    draws: Draws,
+    order: Any,
+    spans: Spans,
+    anchor: int,
+    n_found: int,
+    n_class: int,
+    n_rest: int,
+) -> int:
+    """The place of the best candidate, or −1 if none will do.
+
+    Each candidate is overwritten with its condition and the rows that this would leave covered:
+    those of the class in the upper 32 bits, and those of the rest in the lower.
+    """
+    met, sets, width = table.met, work.sets, table.met.shape[1]
+    least_cover, penalty = order.least_cover, np.float32(order.penalty)
+    telling = (n_class >= recipe.LEAST_ROWS_FOR_CREDIT) & (n_rest >= recipe.LEAST_ROWS_FOR_CREDIT)
+    best, coins = _UNFIT, random_bits(work.chance)
+    for place in range(n_found):
+        feature, other = get(work.candidates, 2 * place), get(work.candidates, 2 * place + 1)
+        own = get(table.codes, anchor * table.codes.shape[1] + feature)
+        condition = _separating_condition(table, feature, own, other, coins >> place & 1)
+        of_class = common_counts(sets, COVERED_CLASS * width, met, condition * width, spans[0])
+        of_rest = common_counts(sets, COVERED_REST * width, met, condition * width, spans[1])
+        both = total(of_class * 2**32 + of_rest)
+        put(work.candidates, 2 * place, condition)
+        put(work.candidates, 2 * place + 1, both)
+
+        in_class, in_rest = both >> 32, both & 0xFFFFFFFF
+        if telling:  # the anchor and the rival are left out: any feature separates them
+            z = separation(in_class - 1, n_class - 1, in_rest, n_rest - 1)
+            credit_feature(draws.credit, feature, z)
+        # Gaps that fall at random would score well, merely by shutting out many rows.
+        on_gaps = condition >> 1 == get(table.starts, feature + 1) - 1
+        if on_gaps and separation(in_class, n_class, in_rest, n_rest) < recipe.LEAST_Z_FOR_GAPS:
+            continue
+        score = math.sqrt(np.float32(in_class)) - penalty * math.sqrt(np.float32(in_rest))
+        key = np.int64(score * np.float32(_SCORE_STEPS)) * _PLACES - place
+        key += _UNFIT * (in_class < least_cover)
+        best = key if key > best else best
+    return -best % _PLACES if best > _UNFIT // 2 else -1
 
 
 @step
-def _differing_feature(
-    codes: np.ndarray, anchor: int, rival: int, adaptive: bool, draws: Draws, chance: np.ndarray
-) -> int:
-    """A random feature in which two rows differ; −1 if there is none."""
-    n_features = codes.shape[1]
-    feature = 0
-    for _ in range(recipe.FEATURE_DRAWS):
-        if adaptive:
-            feature = draws.slots[random_below(chance, len(draws.slots))]
-        else:
-            feature = random_below(chance, n_features)
-        if codes[anchor, feature] != codes[rival, feature]:
-            return feature
-    for _ in range(n_features):  # the rows are nearly alike, as in sparse data
-        feature = feature + 1 if feature + 1 < n_features else 0
-        if codes[anchor, feature] != codes[rival, feature]:
-            return feature
-    return -1
+def narrow(
+    sets: np.ndarray, met: np.ndarray, condition: int, spans: Spans, of_class: int, of_rest: int
+) -> None:
+    """Make the covered rows those of two sets that meet the condition."""
+    width = met.shape[1]
+    class_at, rest_at = of_class * width, of_rest * width
+    intersect(sets, COVERED_CLASS * width, class_at, met, condition * width, spans[0])
+    intersect(sets, COVERED_REST * width, rest_at, met, condition * width, spans[1])
 
 
 @step
-def _separating_condition(
-    table: Table, feature: int, anchor: int, rival: int, chance: np.ndarray
+def _find_rivals(
+    table: Table, work: Workspace, draws: Draws, order: Any, span: Span, anchor: int
 ) -> int:
-    """A condition on the feature that the anchor meets and the rival does not."""
-    first, last = table.starts[feature], table.starts[feature + 1] - 1
-    own, other = first + table.codes[anchor, feature], first + table.codes[rival, feature]
-    coin = random_below(chance, 2)
-    if own > last or other > last:
+    """List features in which a rival differs from the anchor, and return their number.
+
+    A rival is a random row of the rest that the rule still covers.
+    """
+    codes, n_features, wanted = table.codes, table.codes.shape[1], order.n_candidates
+    first_slot = n_features if order.adaptive else 0
+    n_slots = len(draws.slots) - n_features if order.adaptive else n_features
+    rest_at = COVERED_REST * work.sets.shape[1]
+    n_words = list_occupied(work.sets, rest_at, span, work.words)
+    found = rival = feature = 0
+    n_draws = recipe.FEATURE_DRAWS * wanted
+    for draw in range(n_draws + n_features):
+        if draw < n_draws:
+            luck = random_bits(work.chance)
+            word = get(work.words, (luck >> 40 & 0xFFFFFF) * n_words >> 24)
+            rival = word * WORD_BITS + _next_bit(get(work.sets, rest_at + word), luck & 63)
+            feature = get(draws.slots, first_slot + ((luck >> 8 & 0xFFFFFFFF) * n_slots >> 32))
+        else:  # the rows are nearly alike, as in sparse data: search the last rival's features
+            feature = feature + 1 if feature + 1 < n_features else 0
+        other = get(codes, rival * n_features + feature)
+        put(work.candidates, 2 * found, feature)
+        put(work.candidates, 2 * found + 1, other)
+        found += other != get(codes, anchor * n_features + feature)
+        if found == wanted:
+            break
+    return found
+
+
+@step
+def _next_bit(word: int, start: int) -> int:
+    """The first set bit of a word from `start` on, going round."""
+    return lowest_bit(word >> start | word << (-start & 63)) + start & 63
+
+
+@step
+def _separating_condition(table: Table, feature: int, own: int, other: int, coin: int) -> int:
+    """A condition on the feature that the anchor's code meets and the rival's does not."""
+    first = get(table.starts, feature)
+    last = get(table.starts, feature + 1) - 1
+    own, other = first + own, first + other
+    if (own > last) | (other > last):
         return 2 * last + (own > last)
-    if not table.categorical[feature]:
-        return 2 * ((own + other - coin) >> 1) + (own > other)
+    away = (abs(other - own) * recipe.EIGHTHS_TO_RIVAL - coin) >> 3  # cuts nearer the anchor
+    cut = 2 * (own - away - 1) + 1 if own > other else 2 * (own + away)
     # Rare categories share the last level and have no conditions. Of two, `==` reads better.
     equal = (own < last) & ((coin == 1) | (other == last) | (last - first == 2))
-    return 2 * own if equal else 2 * other + 1
+    category = 2 * other + 1 + equal * (2 * own - 2 * other - 1)
+    return cut + (category - cut) * table.categorical[np.uint64(feature)]

@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 # Conditions
-CUTS_IN_ALL = 8192
-CUTS_PER_FEATURE = (15, 127)
-CUTS_PER_FEATURE_IN_CELLS = 63
+CUTS_FOR_ONE_FEATURE = 256  # divided by √features
+LEAST_CUTS = 15
+MOST_CUTS = 127
+MOST_CUTS_IN_CELLS = 63
 ROWS_FOR_CUTS = 32_768
 MAX_CATEGORIES = 1024
 
@@ -21,15 +22,19 @@ THRESHOLD_RISE = 0.002  # for each rule that `increasing` turns down
 # The guided method
 GUIDED_MAX_LENGTH = 24
 GUIDED_BATCH_SIZE = 2
+BATCH_AIM = 1.5  # times the goal: the coverage from which a batch's rules should least deviate
 N_MEMBERS = 5
 ANCHOR_DRAWS = 30
-FEATURE_DRAWS = 12
-MAX_FRUITLESS_STEPS = 3
+FEATURE_DRAWS = 5
+MAX_FRUITLESS_STEPS = 2
+LEAST_Z_FOR_GAPS = 2.0  # for a condition that a value is missing, or known
 MAX_FAILURES_IN_A_ROW = 200
+EIGHTHS_TO_RIVAL = 6  # how far from the anchor a numeric feature is cut
+LEAST_RULES_PER_GOAL = 60  # over all classes; on an easy table, more rules cost little
 RULE_LIMIT = (7.0, 0.4)  # a ruleset has at most 7 × goal × (rows of the class)^0.4 rules
 GUIDED_ATTEMPTS_PER_RULE = 4
 LEAST_COVER_POWER = 0.6
-MAX_FEATURES_FOR_CANDIDATES = 400
+MAX_FEATURES_FOR_CANDIDATES = 150
 
 
 class Kind(NamedTuple):
@@ -39,13 +44,13 @@ class Kind(NamedTuple):
     candidates: float  # at each step, times √features
     penalty: float  # a candidate scores √(class rows covered) − penalty × √(other rows covered)
     least_cover: float  # times (rows of the class)^LEAST_COVER_POWER
+    impurity: float  # a rule is finished at this many other rows for each row of the class
     adaptive: bool  # whether features that have done well are drawn more often
 
 
-KINDS = (
-    Kind(35 / 60, candidates=0.7, penalty=2.5, least_cover=0.075, adaptive=False),  # broad
-    Kind(25 / 60, candidates=1.0, penalty=2.0, least_cover=0.15, adaptive=True),  # focused
-)
+BROAD = Kind(0.5, candidates=0.6, penalty=2.25, least_cover=0.075, impurity=0.06, adaptive=False)
+FOCUSED = Kind(0.5, candidates=1.4, penalty=1.8, least_cover=0.12, impurity=0.0, adaptive=True)
+KINDS = (BROAD, FOCUSED)
 
 # Adaptive draws
 LEAST_ROWS_FOR_CREDIT = 5
@@ -59,7 +64,7 @@ MAX_FEATURES_FOR_PAIRS = 2000
 LEAST_SIDE = 0.1
 PAIR_MARGIN = 0.5
 MAX_PAIRS = 3
-PAIR_DRAWS = 0.5
+PAIR_DRAWS = 0.7
 
 # Cells
 CELL_ROWS = 5120  # of which a member trains on 4,096

@@ -1,19 +1,17 @@
 """How the coverage of a class and of the rest part as a ruleset grows."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from orangecontrib.discern.core.discrimination.coverage import Counter, Scheme
-from orangecontrib.discern.core.discrimination.rules import N_PHASES, Rules
+from orangecontrib.discern.core.discrimination.rules import Rules
 from orangecontrib.discern.core.progress import Callback
 
 N_BINS = 32
 _CURVE_POINTS = 24
-
-# The phases before which the training summary takes stock; most changes early.
-_SUMMARY_PHASES = np.unique(np.geomspace(2, N_PHASES, 24).round().astype(np.int64) - 1) + 1
-_STEP_OF_PHASE = np.searchsorted(_SUMMARY_PHASES, np.arange(N_PHASES), side="right")
+_DEFAULT_POWERS = np.linspace(0, 1, 14)  # of the number of rules
 
 
 class Replay(NamedTuple):
@@ -43,58 +41,58 @@ class Spread(NamedTuple):
         return (self.class_mean + self.rest_mean) / 2
 
 
-def spread_of(coverage: np.ndarray, in_class: np.ndarray, weights: np.ndarray) -> Spread:
-    """Of each row of `coverage`, given which of its columns are in the class. NaN if none are."""
-    moments = []
-    for side in (in_class, ~in_class):
-        values, shares = coverage[:, side], weights[side] / weights[side].sum()
-        mean = values @ shares if side.any() else np.full(len(coverage), np.nan)
-        moments.append((mean, np.sqrt((values - mean[:, None]) ** 2 @ shares) + 0 * mean))
-    (class_mean, uniformity), (rest_mean, rest_deviation) = moments
-    return Spread(class_mean, rest_mean, uniformity, rest_deviation)
+def moments_of(coverage: np.ndarray, in_class: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Σw, Σwc and Σwc² for each row of `coverage`, in the class and in the rest: (3, 2, rows)."""
+    sides = np.array([weights * in_class, weights * ~in_class])
+    first, second = sides @ coverage.T, sides @ np.square(coverage).T
+    return np.array([sides.sum(axis=1, keepdims=True) + 0 * first, first, second])
 
 
-def replay_positions(rules: Rules) -> np.ndarray:
-    """For each rule of one class, segment after segment, the number that a replay takes before."""
-    phases = np.concatenate([np.zeros(0, np.uint16), *(s.phases for s in rules.segments)])
-    positions = np.empty(len(phases), np.int64)
-    positions[np.argsort(phases.astype(np.uint16), kind="stable")] = np.arange(len(phases))
-    return positions
+def spread_of(moments: np.ndarray) -> Spread:
+    """NaN for a side without rows."""
+    means, squares = moments[1:] / np.where(moments[0] > 0, moments[0], np.nan)
+    variances = squares - means**2
+    # What rounding leaves of an exact 0 would look like a spread once its root is taken.
+    return Spread(*means, *np.sqrt(np.where(variances < 1e-12 * squares, 0, variances)))
 
 
-def default_stages(rules: Rules) -> list[np.ndarray]:
-    """For each segment of one class, the step of the summary at which each rule comes in."""
-    stages = [_STEP_OF_PHASE[segment.phases] for segment in rules.segments]
-    reached = np.zeros(len(_SUMMARY_PHASES), bool)
-    for stage in stages:
-        reached[stage] = True
-    numbers = (np.cumsum(reached) - 1).astype(np.uint8)
-    return [numbers[stage] for stage in stages]
+def replay_order(rules: Rules, classes: np.ndarray) -> list[np.ndarray]:
+    """For each of the classes, its rules in the order in which a replay adds them."""
+    labels = rules.labels
+    order = np.lexsort((labels.phase, labels.target_class))
+    counts = np.bincount(labels.target_class, minlength=classes.max() + 1)
+    stops = counts.cumsum()
+    return [order[stops[own] - counts[own] : stops[own]] for own in classes]
 
 
-def stages_at(rules: Rules, steps: np.ndarray) -> list[np.ndarray]:
-    """The same for given numbers of rules. Rules past the last get the number of steps."""
-    stages = np.searchsorted(steps, replay_positions(rules), side="right")
-    return np.split(stages, np.cumsum([len(s.lengths) for s in rules.segments]))[:-1]
+def default_steps(n_rules: int) -> np.ndarray:
+    """Numbers of rules from one to all. Most changes early."""
+    steps = np.unique(np.rint(n_rules**_DEFAULT_POWERS).astype(np.int64))
+    return steps if n_rules else steps[:0]
 
 
 def replay_coverage(
-    rules: Rules, stages: list[np.ndarray], codes: np.ndarray, callback: Callback | None = None
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The number of rules, the midpoint and the rows' coverage at each stage of one class."""
-    n_steps = 1 + max((int(stage.max(initial=0)) for stage in stages if len(stage)), default=-1)
-    n_rules, halves = np.zeros(n_steps, np.int64), np.zeros(n_steps)
-    stage_of = {}
-    for segment, stage in zip(rules.segments, stages, strict=True):
-        stage_of[id(segment)] = stage
-        n_rules += np.bincount(stage, minlength=n_steps)
-        halves += np.bincount(stage, segment.shares[:, 0] + segment.shares[:, 1], n_steps) / 2
-    steps = n_rules.cumsum()
-    scheme = Scheme(n_steps, lambda segment: (stage_of[id(segment)], 0))
-    counts = Counter(rules, scheme).count(codes, callback)[:, 0]
-    for stage in range(1, n_steps):
-        counts[stage] += counts[stage - 1]
-    return steps, halves.cumsum() / steps, counts / steps[:, None]
+    rules: Rules,
+    orders: list[np.ndarray],
+    steps: list[np.ndarray],
+    codes: np.ndarray,
+    callback: Callback | None = None,
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """For each ruleset, the midpoint and the rows' coverage at each of its steps."""
+    firsts = np.cumsum([0, *map(len, steps)])
+    n_slots = int(firsts[-1])
+    slots = np.full(len(rules), n_slots, np.min_scalar_type(n_slots))
+    for order, own, first in zip(orders, steps, firsts, strict=False):
+        stages = np.repeat(first + np.arange(len(own)), np.diff(own, prepend=0))
+        slots[order[: len(stages)]] = stages
+    counts = Counter(rules, Scheme(n_slots, slots), slots < n_slots).count(codes, callback)[:, 0]
+    for order, own, first in zip(orders, steps, firsts, strict=False):
+        shares = rules.labels.class_share[order].astype(np.float64) + rules.labels.rest_share[order]
+        coverage = counts[first : first + len(own)].astype(np.float64)
+        for stage in range(1, len(own)):
+            coverage[stage] += coverage[stage - 1]
+        coverage /= own[:, None]
+        yield shares.cumsum()[own - 1] / 2 / own, coverage
 
 
 def describe(
@@ -113,13 +111,13 @@ def describe(
     # Coverage moves in steps of one rule. Bins a whole number of rules wide hold equally many.
     widths = np.ceil((np.rint((high - low) * steps) + 1) / N_BINS) / steps
     low = low - 0.5 / steps
-    bins = ((coverage - low[:, None]) / widths[:, None]).astype(np.int64)
+    bins = ((coverage - low[:, None]) * (1 / widths[:, None])).astype(np.int64)
     bins += N_BINS * ~in_class
     histograms = np.array([np.bincount(row, weights, 2 * N_BINS) for row in bins], np.float64)
     histograms = histograms.reshape(len(steps), 2, N_BINS)
     histograms /= np.maximum(histograms.sum(axis=2, keepdims=True), 1e-300)
     edges = low[:, None] + widths[:, None] * np.arange(N_BINS + 1)
-    class_mean, rest_mean, uniformity, _ = spread_of(coverage, in_class, weights)
+    class_mean, rest_mean, uniformity, _ = spread_of(moments_of(coverage, in_class, weights))
     return Replay(
         steps, None, edges, histograms, class_mean, rest_mean, midpoint, uniformity, error
     )

@@ -13,7 +13,7 @@ from orangecontrib.discern.core.discrimination.conditions import (
     OPERATORS,
     UNEQUAL,
 )
-from orangecontrib.discern.core.discrimination.replay import replay_positions
+from orangecontrib.discern.core.discrimination.replay import replay_order
 from orangecontrib.discern.core.discrimination.rules import Rules
 
 
@@ -49,6 +49,13 @@ class RuleTable(NamedTuple):
         is_new = (np.diff(rule, prepend=-1) != 0) | (np.diff(self.feature, prepend=-1) != 0)
         return np.bincount(rule[is_new], minlength=len(self.ruleset))
 
+    def part(self, start: int, stop: int) -> "RuleTable":
+        """The rules from `start` to `stop`."""
+        first, end = self.offsets[[start, stop]]
+        rules = (column[start:stop] for column in (self.ruleset, self.class_share, self.rest_share))
+        conditions = (column[first:end] for column in (self.feature, self.operator, self.value))
+        return RuleTable._make([*rules, self.offsets[start : stop + 1] - first, *conditions])
+
     def using(self, feature: int) -> np.ndarray:
         """Which rules have a condition on the feature."""
         rules = self.rule_of_condition[self.feature == feature]
@@ -68,32 +75,30 @@ class Listing:
     """The rule table, and the way from its rows back to the stored rules."""
 
     def __init__(self, rules: Rules, classes: np.ndarray) -> None:
-        by_class = [rules.of_class(target_class) for target_class in classes]
-        positions = [replay_positions(own) for own in by_class]
-        sizes = [len(own) for own in positions]
-        segments = [segment for own in by_class for segment in own.segments]
-        self.rules = rules._replace(segments=segments)
-        rows = np.concatenate(positions) + np.repeat(np.cumsum(sizes) - sizes, sizes)
-        self.rows = np.split(rows, np.cumsum([len(s.lengths) for s in segments]))[:-1]
-
-        shares = np.empty((2, len(rows)))
-        for segment, own in zip(segments, self.rows, strict=True):
-            shares[:, own] = segment.shares.T
+        orders = replay_order(rules, classes)
+        self._rules = rules
+        self.order = np.concatenate(orders)  # for each row of the table, its rule
         rule, *conditions = self._merged_conditions()
-        offsets = np.searchsorted(rule, np.arange(len(rows) + 1))
-        ruleset = np.repeat(np.arange(len(classes)), sizes)
-        self.table = RuleTable(ruleset, shares[0], shares[1], offsets, *conditions)
+        self.table = RuleTable(
+            np.repeat(np.arange(len(classes)), list(map(len, orders))),
+            rules.labels.class_share[self.order].astype(np.float64),
+            rules.labels.rest_share[self.order].astype(np.float64),
+            np.searchsorted(rule, np.arange(len(rules) + 1)),
+            *conditions,
+        )
 
     def _merged_conditions(self) -> tuple[np.ndarray, ...]:
         """The rule, feature, operator and value of each condition that no other one implies."""
-        feature, operator, value = self.rules.conditions.spelled_out()
+        feature, operator, value = self._rules.conditions.spelled_out()
         # Within a feature and operator, the tightest condition comes first.
         order = np.lexsort((np.where(operator == ABOVE, -value, value), operator, feature))
         rank, count = np.argsort(order), max(len(order), 1)
         keys = [np.zeros(0, np.int64)]
-        for segment, rows in zip(self.rules.segments, self.rows, strict=True):
-            keys.append(np.repeat(rows, segment.lengths) * count + rank[segment.conditions])
-            keys.append((rows[:, None] * count + rank[self.rules.cells.path(segment.cell)]).ravel())
+        rows = np.empty_like(self.order)
+        rows[self.order] = np.arange(len(rows))
+        for path, own, terms in self._rules.by_cell():
+            keys.append(np.repeat(rows[own], self._rules.labels.length[own]) * count + rank[terms])
+            keys.append((rows[own, None] * count + rank[path]).ravel())
         rule, ranks = np.divmod(np.sort(np.concatenate(keys)), count)
         feature, operator, value = (part[order][ranks] for part in (feature, operator, value))
 
@@ -103,13 +108,6 @@ class Listing:
         implied = repeats & ((operator != UNEQUAL) | (value == np.roll(value, 1)))
         implied |= ~leads & ((operator == KNOWN) | (leader == EQUAL))
         return tuple(part[~implied] for part in (rule, feature, operator, value))
-
-    def restricted_to(self, chosen: np.ndarray) -> Rules:
-        """The stored rules behind some rows of the table."""
-        wanted = np.zeros(len(self.table.ruleset), bool)
-        wanted[chosen] = True
-        pairs = zip(self.rules.segments, self.rows, strict=True)
-        return self.rules._replace(segments=[s.only(wanted[rows]) for s, rows in pairs])
 
 
 def rules_covering(table: RuleTable, row: np.ndarray) -> np.ndarray:

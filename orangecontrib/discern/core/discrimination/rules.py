@@ -1,93 +1,108 @@
-"""The rules of a model, stored as they were grown."""
+"""The rules of a model, as flat arrays."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from orangecontrib.discern.core.discrimination.cells import Cells
+from orangecontrib.discern.core.discrimination.cells import Cells, Router
 from orangecontrib.discern.core.discrimination.conditions import Conditions
 
-N_PHASES = 1024
+N_PHASES = 256
+_TERMS_AT_ONCE = 2**20  # numpy widens indices to eight bytes
 
 
-class Segment(NamedTuple):
-    """The rules of one kind that a member grew for a class in a cell, in the order of growth."""
+class Labels(NamedTuple):
+    """One entry for each rule. Rules are sorted by cell."""
 
-    member: int
-    cell: int
-    target_class: int
-    kind: int
-    conditions: np.ndarray  # of all rules, one after another, without the cell's path
-    lengths: np.ndarray  # (rules,)
-    grades: np.ndarray  # (rules,) the logarithm of the rows of the class covered, rounded down
-    shares: np.ndarray  # (rules, 2) covered of the class and of the rest
-    n_generated: int
-    exhausted: bool
-
-    @property
-    def phases(self) -> np.ndarray:
-        """How far growth had come at each rule. A replay runs all segments side by side."""
-        return np.arange(len(self.lengths)) * N_PHASES // max(len(self.lengths), 1)
-
-    def only(self, kept: np.ndarray) -> "Segment":
-        """Just the rules in a mask."""
-        if kept.all():
-            return self
-        return self._replace(
-            conditions=self.conditions[np.repeat(kept, self.lengths)],
-            lengths=self.lengths[kept],
-            grades=self.grades[kept],
-            shares=self.shares[kept],
-        )
+    cell: np.ndarray
+    target_class: np.ndarray
+    member: np.ndarray
+    kind: np.ndarray
+    phase: np.ndarray  # how far its ruleset had grown; a replay grows all of them side by side
+    grade: np.ndarray  # the logarithm of the rows of the class covered, rounded down
+    length: np.ndarray
+    class_share: np.ndarray
+    rest_share: np.ndarray
 
 
-class Rules(NamedTuple):
+def no_labels() -> Labels:
+    return Labels(*np.zeros((7, 0), np.uint8), *np.zeros((2, 0), np.float32))
+
+
+@dataclass(frozen=True)
+class Rules:
     """All rules, with the conditions and cells that they refer to."""
 
     conditions: Conditions
     cells: Cells
-    segments: list[Segment]
+    labels: Labels
+    terms: np.ndarray  # uint32: the conditions of one rule after another, without the cell's path
 
-    def of_class(self, target_class: int) -> "Rules":
-        return self._replace(segments=[s for s in self.segments if s.target_class == target_class])
+    def __len__(self) -> int:
+        return len(self.labels.length)
 
-    def counts(self, n_classes: int) -> np.ndarray:
-        """The number of rules for each class."""
-        return self.per_class((len(segment.lengths) for segment in self.segments), n_classes)
+    @cached_property
+    def offsets(self) -> np.ndarray:
+        """Where each rule starts in `terms`, and where the last one ends."""
+        offsets = np.zeros(len(self) + 1, np.int64)
+        np.cumsum(self.labels.length, dtype=np.int64, out=offsets[1:])
+        return offsets
 
-    def per_class(self, amounts: Iterable[int], n_classes: int) -> np.ndarray:
-        """For each class, the sum of its segments' amounts."""
-        classes = np.array([segment.target_class for segment in self.segments], np.int64)
-        return np.bincount(classes, list(amounts), n_classes).astype(np.int64)
+    @cached_property
+    def cell_starts(self) -> np.ndarray:
+        """Where the rules of each node start, and where the last ones end."""
+        cell = self.labels.cell
+        starts = np.full(len(self.cells.parent) + 1, len(cell))
+        nodes = np.arange(int(cell[-1]) + 1 if len(cell) else 0).astype(cell.dtype)
+        starts[: len(nodes)] = cell.searchsorted(nodes)
+        return starts
+
+    @cached_property
+    def router(self) -> Router:
+        return Router(self.cells, self.conditions)
+
+    def by_cell(self) -> Iterator[tuple[list[int], slice, np.ndarray]]:
+        """For each cell with rules: its path, the positions of its rules, and their terms."""
+        for cell in np.flatnonzero(np.diff(self.cell_starts)):
+            start, stop = self.cell_starts[cell : cell + 2]
+            terms = self.terms[self.offsets[start] : self.offsets[stop]]
+            yield self.cells.path(cell), slice(start, stop), terms
 
     def only_enriched(self) -> "Rules":
         """Without the rules that were enriched among a member's rows but are not among all."""
-        segments = [s.only(s.shares[:, 0] > s.shares[:, 1]) for s in self.segments]
-        return self._replace(segments=segments)
+        kept = self.labels.class_share > self.labels.rest_share
+        if kept.all():
+            return self
+        labels = Labels(*(column[kept] for column in self.labels))
+        return replace(self, labels=labels, terms=self.terms[np.repeat(kept, self.labels.length)])
 
     def trimmed(self) -> "Rules":
         """With only the conditions in use, which makes the model smaller and quicker."""
-        used = np.zeros(self.conditions.n_conditions, bool)
         in_path = self.cells.parent >= 0
-        used[self.cells.condition[in_path]] = True
-        for segment in self.segments:
-            used[segment.conditions] = True
-        conditions, numbers = self.conditions.only(used)
         path_conditions = self.cells.condition.copy()
+        used = np.zeros(self.conditions.n_conditions, bool)
+        used[path_conditions[in_path]] = True
+        parts = [slice(at, at + _TERMS_AT_ONCE) for at in range(0, len(self.terms), _TERMS_AT_ONCE)]
+        for part in parts:
+            used[self.terms[part].astype(np.intp)] = True
+        conditions, numbers = self.conditions.only(used)
         path_conditions[in_path] = numbers[path_conditions[in_path]]
-        numbers = numbers.astype(np.min_scalar_type(conditions.n_conditions))
-        segments = [s._replace(conditions=numbers.take(s.conditions)) for s in self.segments]
-        return Rules(conditions, Cells(self.cells.parent, path_conditions), segments)
+        terms = np.empty_like(self.terms)
+        for part in parts:
+            terms[part] = numbers.take(self.terms[part])
+        return Rules(conditions, Cells(self.cells.parent, path_conditions), self.labels, terms)
 
     def importances(self, n_columns: int) -> np.ndarray:
         """Each column's part in the enrichment of all rules, which their conditions share."""
         credit = np.zeros(self.conditions.n_conditions)
-        for segment in self.segments:
-            path = self.cells.path(segment.cell)
-            enrichment = segment.shares[:, 0] - segment.shares[:, 1]
-            each = enrichment / (segment.lengths + float(len(path)))
-            np.add.at(credit, segment.conditions, np.repeat(each, segment.lengths))
+        for path, own, terms in self.by_cell():
+            lengths = self.labels.length[own]
+            enrichment = self.labels.class_share[own] - self.labels.rest_share[own]
+            each = enrichment / (lengths + float(len(path)))
+            credit += np.bincount(terms, np.repeat(each, lengths), len(credit))
             np.add.at(credit, np.array(path, np.int64), each.sum())
         importances = np.bincount(self.conditions.spelled_out()[0], credit, n_columns)
         return importances / (importances.sum() or 1.0)

@@ -1,13 +1,15 @@
 """The estimator's parameters, checked and with their defaults filled in."""
 
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, NamedTuple
 
 from orangecontrib.discern.core.discrimination import recipe
-from orangecontrib.discern.core.discrimination.growth import Plan
+from orangecontrib.discern.core.discrimination.growth import Selection
 from orangecontrib.discern.core.discrimination.uniformity import STRATEGIES
+from orangecontrib.discern.core.parameters import require_count
 
 METHODS = ("guided", "classic")
+MAX_CLASSES = 2000
 MAX_RULES = 1_000_000
 MAX_RULES_PER_ROW = 10_000
 MAX_LENGTH = 64
@@ -16,17 +18,12 @@ MAX_BATCH_SIZE = 12  # each of its subsets is tried
 
 class Settings(NamedTuple):
     guided: bool
-    strategy: int
-    threshold: float
+    selection: Selection
     n_rules: int
     rules_per_row: int
     max_length: int
     batch_size: int
     n_jobs: int | None
-
-    def plan(self, goal: float, max_rules: int, max_attempts: int, max_failures: int) -> Plan:
-        selection = self.strategy, self.threshold, self.batch_size, self.max_length
-        return Plan(goal, max_rules, max_attempts, max_failures, *selection)
 
 
 def checked_settings(estimator: Any) -> Settings:
@@ -45,8 +42,7 @@ def checked_settings(estimator: Any) -> Settings:
     batch_size = _count(estimator, "batch_size", MAX_BATCH_SIZE, batch_size)
     return Settings(
         guided,
-        STRATEGIES.index(uniformity),
-        float(threshold),
+        Selection(STRATEGIES.index(uniformity), float(threshold)),
         _count(estimator, "n_rules", MAX_RULES),
         _count(estimator, "rules_per_row", MAX_RULES_PER_ROW),
         _count(estimator, "max_length", MAX_LENGTH, max_length),
@@ -63,8 +59,9 @@ def _one_of(estimator: Any, name: str, choices: tuple[str, ...]) -> str:
 
 
 def _count(estimator: Any, name: str, highest: int, default: int | None = None) -> int:
-    value = getattr(estimator, name)
-    value = default if value is None else value
-    if not isinstance(value, Integral) or not 1 <= int(value) <= highest:
-        raise ValueError(f"{name} must be a whole number from 1 to {highest:,}, not {value!r}.")
+    given = getattr(estimator, name)
+    value: Any = default if given is None else given
+    require_count(name, value)
+    if value > highest:
+        raise ValueError(f"{name} can be at most {highest:,}, not {value:,}.")
     return int(value)

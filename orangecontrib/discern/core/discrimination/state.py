@@ -3,25 +3,23 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from orangecontrib.discern.core.discrimination.calibration import Calibrator
 from orangecontrib.discern.core.discrimination.cells import Cells
 from orangecontrib.discern.core.discrimination.conditions import Conditions
+from orangecontrib.discern.core.discrimination.jobs import Effort
 from orangecontrib.discern.core.discrimination.model import Model
 from orangecontrib.discern.core.discrimination.replay import N_BINS, Replay, Spread
-from orangecontrib.discern.core.discrimination.rules import Rules, Segment
+from orangecontrib.discern.core.discrimination.rules import Labels, Rules
 
 FORMAT_VERSION = 1
 
 State = dict[str, Any]
 
-_SEGMENT_LABELS = ("member", "cell", "target_class", "kind", "n_generated", "exhausted")
-_RULE_COLUMNS = {
-    "conditions": np.zeros(0, np.uint8),
-    "lengths": np.zeros(0, np.uint8),
-    "grades": np.zeros(0, np.uint8),
-    "shares": np.zeros((0, 2), np.float32),
-}
+# Labels that change seldom are saved as runs, and shares as indices into their few values.
+_IN_RUNS = ("cell", "target_class", "member", "kind")
+_INDEXED = ("class_share", "rest_share")
 _CURVES = ("class_mean", "rest_mean", "midpoint", "uniformity", "error")
 
 
@@ -34,21 +32,24 @@ def check_version(state: State) -> None:
 
 
 def model_to_state(model: Model) -> State:
-    conditions, cells, segments = model.rules
+    rules = model.rules
     state: State = {
         "format_version": FORMAT_VERSION,
         "class_shares": model.class_shares,
         "ruleset_classes": model.ruleset_classes,
         "probability_curves": model.curves,
+        "terms": rules.terms.astype(np.min_scalar_type(rules.conditions.n_conditions)),
     }
-    parts = {"conditions": conditions, "cells": cells, "spread": model.spread}
-    for prefix, part in (parts | {"calibrator": model.calibrator}).items():
+    parts = {
+        "conditions": rules.conditions,
+        "cells": rules.cells,
+        "effort": model.effort,
+        "spread": model.spread,
+        "calibrator": model.calibrator,
+    }
+    for prefix, part in parts.items():
         state |= {f"{prefix}.{k}": v for k, v in part._asdict().items()} if part else {}
-    for name in _SEGMENT_LABELS:
-        state[f"segments.{name}"] = np.array([getattr(s, name) for s in segments], np.int32)
-    state["segments.size"] = np.array([len(s.lengths) for s in segments], np.int32)
-    for name, empty in _RULE_COLUMNS.items():
-        state[f"rules.{name}"] = np.concatenate([empty, *(getattr(s, name) for s in segments)])
+    state |= _labels_to_state(rules.labels)
 
     def joined(name: str) -> np.ndarray:
         return np.concatenate([getattr(summary, name) for summary in model.summaries])
@@ -67,8 +68,10 @@ def model_from_state(state: State) -> Model:
         # Copies, as kernels would be compiled again for arrays that are read-only.
         return kind(*(np.array(state[f"{prefix}.{name}"]) for name in kind._fields))
 
+    terms = state["terms"].astype(np.uint32)
     return Model(
-        Rules(part("conditions", Conditions), part("cells", Cells), _segments(state)),
+        Rules(part("conditions", Conditions), part("cells", Cells), _labels(state), terms),
+        part("effort", Effort),
         state["class_shares"],
         state["ruleset_classes"],
         part("spread", Spread),
@@ -78,17 +81,31 @@ def model_from_state(state: State) -> Model:
     )
 
 
+def _labels_to_state(labels: Labels) -> State:
+    state = {}
+    for name, values in labels._asdict().items():
+        if name in _IN_RUNS:
+            starts = np.flatnonzero(np.diff(values.astype(np.int32), prepend=-1))
+            state[f"rules.{name}.repeats"] = np.diff(starts, append=len(values)).astype(np.int32)
+            values = values[starts]
+        elif name in _INDEXED:
+            indices, values = pd.factorize(values)
+            state[f"rules.{name}.indices"] = indices.astype(np.min_scalar_type(len(values)))
+        state[f"rules.{name}"] = values
+    return state
+
+
+def _labels(state: State) -> Labels:
+    columns = {name: state[f"rules.{name}"] for name in Labels._fields}
+    for name in _IN_RUNS:
+        columns[name] = np.repeat(columns[name], state[f"rules.{name}.repeats"])
+    for name in _INDEXED:
+        columns[name] = columns[name][state[f"rules.{name}.indices"]]
+    return Labels(**columns)
+
+
 def _pieces(array: np.ndarray, sizes: Any) -> list[np.ndarray]:
     return np.split(array, np.cumsum(sizes, dtype=np.int64))[:-1]
-
-
-def _segments(state: State) -> list[Segment]:
-    fields = {name: state[f"segments.{name}"].tolist() for name in _SEGMENT_LABELS}
-    for name in ("lengths", "grades", "shares"):
-        fields[name] = _pieces(state[f"rules.{name}"], state["segments.size"])
-    n_conditions = [lengths.sum() for lengths in fields["lengths"]]
-    fields["conditions"] = _pieces(state["rules.conditions"], n_conditions)
-    return list(map(Segment, *(fields[name] for name in Segment._fields)))
 
 
 def _summaries(state: State) -> list[Replay]:

@@ -8,6 +8,7 @@ import numpy as np
 from orangecontrib.discern.core.discrimination.bitsets import padded
 from orangecontrib.discern.core.discrimination.conditions import Conditions, learn_conditions
 from orangecontrib.discern.core.inputs import TrainingData
+from orangecontrib.discern.core.parallel import Shared
 from orangecontrib.discern.core.progress import Callback, stage
 
 _LEAST_WEIGHT = 1e-30  # kernels sum weights as float32
@@ -23,10 +24,11 @@ class Table(NamedTuple):
     has_missing: np.ndarray  # (features,)
     weights: np.ndarray  # (rows, padded) float32
     weighted: bool  # False if all weights are 1
+    is_part: bool  # False if the cell is the whole table
 
 
 @dataclass
-class Training:
+class Training(Shared):
     """Rows sorted by class, so that a class lies in few blocks, and shuffled within it."""
 
     conditions: Conditions
@@ -38,15 +40,10 @@ class Training:
 
     def __post_init__(self) -> None:
         self.class_weights = np.bincount(self.target, self.weights)
+        # Subtracting a class from the total could leave nothing of very light ones.
+        others = 1 - np.eye(len(self.class_weights))
+        self.rest_weights = others @ self.class_weights
         self.weighted = bool((self.weights != 1).any())
-
-    def __sizeof__(self) -> int:
-        """Told the true size, Dask sends the object to each worker once."""
-        arrays = [self.codes, self.target, self.weights, *(self.whole or ())[:1]]
-        return sum(array.nbytes for array in arrays)
-
-    def rest_weight(self, target_class: int) -> float:
-        return float(np.delete(self.class_weights, target_class).sum())
 
     def table(self, rows: np.ndarray | slice) -> Table:
         """The cell that holds these rows, which are in rising order."""
@@ -55,7 +52,8 @@ class Training:
         weights[: len(codes)] = self.weights[rows]
         met = self.conditions.bitsets(codes, np.arange(len(codes)))
         _, categorical, starts, _ = self.conditions
-        return Table(met, codes, starts, categorical, self.has_missing, weights, self.weighted)
+        flags = self.weighted, len(codes) < len(self.codes)
+        return Table(met, codes, starts, categorical, self.has_missing, weights, *flags)
 
     def sample(self, limit: int) -> tuple[np.ndarray, np.ndarray]:
         """About `limit` rows, sparing small classes, with weights that make up for the others."""

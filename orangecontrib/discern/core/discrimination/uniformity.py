@@ -10,7 +10,7 @@ import numpy as np
 
 from orangecontrib.discern.core.compilation import step
 from orangecontrib.discern.core.discrimination import recipe
-from orangecontrib.discern.core.discrimination.vectors import lowest_bit
+from orangecontrib.discern.core.lanes import lowest_bit
 
 STRATEGIES = ("batch", "fixed", "annealing", "decreasing", "increasing", "none")
 BATCH, FIXED, ANNEALING, DECREASING, INCREASING, NONE = range(6)
@@ -71,7 +71,8 @@ def tolerance(strategy: int, threshold: float, now: float, done: float, n_refuse
     if strategy == FIXED:
         return threshold
     if strategy == ANNEALING:
-        return recipe.HIGHEST_DEVIATION * math.pow(threshold / recipe.HIGHEST_DEVIATION, done)
+        ratio = threshold / recipe.HIGHEST_DEVIATION
+        return recipe.HIGHEST_DEVIATION * math.pow(ratio, done) if done < 1 else threshold
     if strategy == DECREASING and done > 0:
         return now + 1e-12  # no worse, so equal will do
     if strategy == INCREASING:
