@@ -20,7 +20,7 @@ def differences(X, n_values):
         known = np.where(np.isnan(X), X[i], X)
         gap = np.where(np.isnan(known), 1, np.maximum(known, 1 - known))
         numbers = np.where(missing, gap, np.abs(X - X[i]))
-        categories = np.where(missing, 1 - 1 / np.maximum(n_values, 1), X != X[i])
+        categories = np.where(missing, 1 - 1 / np.maximum(n_values, 1), X[i] != X)
         return np.where(usable, np.where(categorical, categories, numbers), 0)
 
     return from_row

@@ -17,7 +17,7 @@ from orangecontrib.discern.core.parallel import run_tasks
 from orangecontrib.discern.core.progress import Callback, stage
 from orangecontrib.discern.core.relief.graph import Graph
 from orangecontrib.discern.core.relief.group_statistics import commonness, group_statistic
-from orangecontrib.discern.core.relief.neighbourhoods import Nearest
+from orangecontrib.discern.core.relief.nearest import Nearest
 from orangecontrib.discern.core.relief.pair_statistics import Pairs, pair_statistics
 from orangecontrib.discern.core.relief.repeats import independent_rows
 from orangecontrib.discern.core.relief.search import search

@@ -9,7 +9,8 @@ from sklearn.utils import check_random_state
 
 from orangecontrib.discern.core.inputs import TrainingData
 from orangecontrib.discern.core.progress import Callback
-from orangecontrib.discern.core.relief.neighbourhoods import Adaptive, Nearest
+from orangecontrib.discern.core.relief.adaptive import Adaptive
+from orangecontrib.discern.core.relief.nearest import Nearest
 from orangecontrib.discern.core.relief.repeats import first_occurrences, hash_rows
 from orangecontrib.discern.core.relief.scores import ClassSums, RegressionSums
 from orangecontrib.discern.core.relief.search import search

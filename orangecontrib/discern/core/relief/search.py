@@ -13,8 +13,9 @@ import numpy as np
 from orangecontrib.discern.core.lanes import round_up
 from orangecontrib.discern.core.parallel import Shared, run_tasks
 from orangecontrib.discern.core.progress import Callback
+from orangecontrib.discern.core.relief.adaptive import Adaptive
 from orangecontrib.discern.core.relief.graph import Graph
-from orangecontrib.discern.core.relief.neighbourhoods import Adaptive, Nearest
+from orangecontrib.discern.core.relief.nearest import Nearest
 from orangecontrib.discern.core.relief.screen import Screen
 from orangecontrib.discern.core.relief.space import Space
 from orangecontrib.discern.core.relief.sweep import new_sweep

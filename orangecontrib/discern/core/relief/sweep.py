@@ -118,3 +118,8 @@ def sweep_codes(screen: Screen, queries: np.ndarray, sweep: Sweep) -> None:
                     counts += popcount(differing)
                 part = convert(counts, keys) * screen.unit
                 store_block(keys, at, stride, part + load_block(keys, at, stride, part))
+
+
+def planes_if_any(screen: Screen) -> np.ndarray | None:
+    """None for a table without categories, so that numba does not compile their pass."""
+    return screen.planes if screen.planes.shape[1] else None

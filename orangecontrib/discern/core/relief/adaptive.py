@@ -1,0 +1,111 @@
+"""MultiSURF's neighbours: all rows within a radius of each query row's own."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from orangecontrib.discern.core.compilation import lean_kernel
+from orangecontrib.discern.core.lanes import (
+    bits,
+    convert,
+    full_like,
+    least,
+    lesser,
+    load8,
+    load32,
+    magnitude,
+    popcount,
+    store,
+    total,
+)
+from orangecontrib.discern.core.relief.candidates import (
+    FAR,
+)
+from orangecontrib.discern.core.relief.graph import Graph
+from orangecontrib.discern.core.relief.screen import Screen, float_screen, integer_screen
+from orangecontrib.discern.core.relief.space import TIE, Space
+from orangecontrib.discern.core.relief.sweep import Sweep, planes_if_any, sweep_codes, sweep_numbers
+
+# For each byte, the positions of its set bits first.
+_SET_BITS = np.argsort(1 - (np.arange(256)[:, None] >> np.arange(8) & 1), kind="stable").astype(
+    np.int32
+)
+
+
+@dataclass(frozen=True)
+class Adaptive:
+    """MultiSURF: the rows closer than the mean distance less half its deviation."""
+
+    def screen(self, space: Space, retry: bool) -> Screen:
+        """The radius depends on every distance, so 16 bits would leave most rows in doubt."""
+        return float_screen(space, np.float64) if retry else integer_screen(space, np.int32)
+
+    def fill(
+        self,
+        space: Space,
+        screen: Screen,
+        sweep: Sweep,
+        bounds: np.ndarray,
+        graph: Graph,
+        defeated: np.ndarray,
+    ) -> int:
+        """Return the number of query rows done. Those marked as `defeated` get no edges."""
+        return _fill_adaptive(screen, planes_if_any(screen), sweep, bounds, graph, defeated)
+
+
+@lean_kernel
+def _fill_adaptive(
+    screen: Screen,
+    planes: Any,
+    sweep: Sweep,
+    bounds: np.ndarray,
+    graph: Graph,
+    defeated: np.ndarray,
+) -> int:
+    """A key is off by at most half the slack, and so are the keys' mean and their deviation.
+
+    A query row defeats the screen if that could put any row on the other side of its radius.
+    """
+    keys, n_rows, floats = sweep.keys, bounds[-1], graph.influences
+    edge = done = 0
+    while done < len(graph.queries) and edge + len(keys) * n_rows <= len(graph.neighbours):
+        queries = graph.queries[done : done + len(keys)]
+        sweep_numbers(screen, queries, sweep)
+        if planes is not None:
+            sweep_codes(screen, queries, sweep)
+        for index in range(len(queries)):
+            query, origin = queries[index], index * keys.shape[1]
+            # Measuring from one of the keys avoids cancellation in the variance, and lets
+            # the row itself and the padding count as 0.
+            zero = keys[index, 1 if query == 0 else 0]
+            keys[index, query] = zero
+            store(keys, origin + n_rows, full_like(load32(keys, 0), zero))
+            sums = squares = full_like(load32(floats, 0), 0)
+            for at in range(origin, origin + n_rows, 32):
+                shift = convert(load32(keys, at) - zero, floats)
+                sums += shift
+                squares += shift * shift
+            mean = total(sums) / (n_rows - 1)
+            deviation = np.sqrt(max(total(squares) / (n_rows - 1) - mean * mean, 0.0))
+            radius = zero + mean - deviation / 2 - TIE * screen.unit
+
+            keys[index, query] = FAR
+            margins = full_like(load8(floats, 0), FAR)
+            for label in range(len(bounds) - 1):
+                first, end = edge, bounds[label + 1]
+                for row in range(bounds[label], end, 8):
+                    beyond = convert(load8(keys, origin + row), floats) - radius
+                    margins = lesser(magnitude(beyond), margins)
+                    near = bits(beyond <= 0) & ((1 << min(end - row, 8)) - 1)
+                    store(graph.neighbours, edge, load8(_SET_BITS, 8 * near) + row)
+                    edge += popcount(near)
+                influence = full_like(margins, 1 / (edge - first))
+                for at in range(first, edge, 8):
+                    store(floats, at, influence)
+            slack = screen.slack[query]
+            defeated[done] = slack >= 0 and least(margins) <= 1.25 * (slack + 1)
+            edge = graph.starts[done] if defeated[done] else edge
+            done += 1
+            graph.starts[done] = edge
+    return done
