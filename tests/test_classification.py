@@ -12,6 +12,7 @@ from Orange.data.table import DomainTransformationError
 from Orange.evaluation import AUC, CrossValidation
 from Orange.preprocess import Continuize, Discretize, Normalize
 from Orange.projection import PCA
+from Orange.widgets.utils import colorpalettes  # noqa: F401  (gives variables their palettes)
 
 from orangecontrib.discern.classification import StochasticDiscriminationLearner
 from orangecontrib.discern.core import StochasticDiscriminationClassifier
@@ -188,7 +189,9 @@ def test_a_saved_model_is_arrays_and_names(method):
             used.add(module)
             return super().find_class(module, name)
 
-    Recorder(io.BytesIO(pickle.dumps(mixed_model(method)))).load()
+    model = mixed_model(method)
+    assert len(model.domain.class_var.palette)  # as after any plot in the canvas
+    Recorder(io.BytesIO(pickle.dumps(model))).load()
     others = {module for module in used if not module.startswith(("numpy", "Orange.data"))}
     assert others - {"builtins", "datetime"} == {"orangecontrib.discern.classification"}
 

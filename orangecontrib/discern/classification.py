@@ -109,15 +109,11 @@ class StochasticDiscriminationModel(Model):
         """Only what predicting needs: Orange's widgets attach the training rows to models."""
         if self._unreadable_state is not None:
             return self._unreadable_state
-        # Without metas: a categorical one lists its values, such as people's names.
-        domain, original = (
-            Domain(each.attributes, each.class_vars) for each in (self.domain, self.original_domain)
-        )
         return {
             "format_version": FORMAT_VERSION,
             "name": self.name,
-            "domain": domain,
-            "original_domain": original,
+            "domain": _for_saving(self.domain),
+            "original_domain": _for_saving(self.original_domain),
             "estimator": self.estimator.export_state(),
         }
 
@@ -141,6 +137,17 @@ class StochasticDiscriminationModel(Model):
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} for {self.domain.class_var.name!r}>"
+
+
+def _for_saving(domain: Domain) -> Domain:
+    """Without metas, whose values may be people's names, or the Qt palettes that widgets add."""
+
+    def plain(variable: Variable) -> Variable:
+        variable = copy(variable)
+        variable.__dict__.pop("_palette", None)
+        return variable
+
+    return Domain([*map(plain, domain.attributes)], [*map(plain, domain.class_vars)])
 
 
 def _is_absent(variable: Variable, domain: Domain) -> bool:
@@ -177,7 +184,7 @@ class StochasticDiscriminationLearner(Learner, LearnerScorer):
         random_state: int | None = 0,
         n_jobs: int | None = -1,
         n_rules: int = 500,
-        rules_per_row: int = 60,
+        rules_per_row: int = 28,
         max_length: int | None = None,
         batch_size: int | None = None,
         uniformity_threshold: float = 0.1,
