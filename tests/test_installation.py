@@ -3,14 +3,17 @@
 import re
 import shutil
 from html import escape
+from pathlib import Path
 
 from AnyQt.QtTest import QTest
 from Orange.data import Table
 from orangecanvas.resources import icon_loader
 
+from orangecontrib.discern.classification import StochasticDiscriminationLearner
+from orangecontrib.discern.score import ReliefScorer
 from orangecontrib.discern.tutorials import quickstart
 from orangecontrib.discern.widgets.tasks import Cancelled
-from tests.scoring_cases import xor
+from tests.scoring_cases import same, xor
 from tests.workflows import Workflow, example, help_page, our_widgets, registry
 
 
@@ -84,3 +87,22 @@ def test_a_saved_workflow_opens_elsewhere_with_its_data_and_hand_made_selection(
         assert len(picked) == 1
         assert flow.output("Relief", "Features") == picked
         assert (flow.output("Relief", "Scores").X == scores.X).all()
+
+
+def test_a_workflow_saved_with_the_first_settings_keeps_its_meaning():
+    """Every release must open this file as it is: migrate the settings, never write it anew."""
+    with Workflow.open(Path(__file__).parent / "data" / "four-widgets-v1.ows") as flow:
+        assert flow.messages() == {}
+        reduced = flow.output("Relief", "Reduced Data")
+        scores = flow.output("Relief", "Scores").get_column("Score")
+        model = flow.output("Stochastic Discrimination", "Model")
+        assert flow.widget("Coverage").shown_rules == 51
+        rules = flow.output("Rules", "Rules").get_column("Rule")
+    assert {feature.name for feature in reduced.domain.attributes} == {"age", "chest pain", "thal"}
+    same(sorted(scores), sorted(ReliefScorer(4, scaling="rank")(Table("heart_disease"))))
+    learner = StochasticDiscriminationLearner(
+        "classic", target_class="1", random_state=5, n_rules=80
+    )
+    same(model.coverage(reduced), learner(reduced).coverage(reduced))
+    assert 0 < len(rules) < 80
+    assert all("age" in rule for rule in rules)
