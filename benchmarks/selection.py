@@ -18,7 +18,7 @@ RIVALS = "Orange's Relief", "Orange's single-feature score"
 
 
 def cut(case: Case) -> np.ndarray:
-    estimator = case.estimator(n_features_to_select="auto", n_jobs=-1)
+    estimator = case.estimator(n_features_to_select="auto")
     return estimator.fit(case.X, case.y).get_support()
 
 
@@ -37,13 +37,12 @@ def found(case: Case, ranks: np.ndarray) -> int:
     return len(set(np.argsort(ranks)[: len(case.real)]) & set(case.real))
 
 
-def without_signal() -> None:
-    print_header("Tables without signal", "Number", "With a false selection", "Features selected")
-    for group, count in (tables.NOISE, 1000), (tables.PANELS, 100):
-        for name, make in group.items():
-            cuts = [cut(make(np.random.default_rng(seed))) for seed in range(count)]
-            shares = np.mean([(mask.any(), mask.mean()) for mask in cuts], axis=0)
-            print_row([name, count, *(f"{share:.1%}" for share in shares)])
+def without_signal(count: int = 1000) -> None:
+    print_header("Tables without signal", "With a false selection", "Features selected")
+    for name, make in (tables.NOISE | tables.PANELS).items():
+        cuts = [cut(make(np.random.default_rng(seed))) for seed in range(count)]
+        shares = np.mean([(mask.any(), mask.mean()) for mask in cuts], axis=0)
+        print_row([name, *(f"{share:.1%}" for share in shares)])
 
 
 def with_signal(count: int = 100) -> None:

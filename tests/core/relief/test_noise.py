@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
 from Orange.data import Table
+from scipy import stats
 
 from benchmarks import selection_tables as tables
 from orangecontrib.discern.core import SIGNIFICANCE, ReliefF, RReliefF, noise_test
 from orangecontrib.discern.core.lanes import aligned
+from orangecontrib.discern.core.relief.group_statistics import group_statistics
 from orangecontrib.discern.core.relief.pair_statistics import Pairs, pair_statistics
 
 
@@ -82,3 +84,18 @@ def test_hundreds_of_classes():
     y = np.arange(1200) // 4
     X = np.column_stack([y, np.random.default_rng(0).random(1200)])
     assert (noise_test(ReliefF(), X, y) <= SIGNIFICANCE).tolist() == [True, False]
+
+
+def test_group_statistics_are_scipys():
+    random = np.random.default_rng(0)
+    groups, classes = random.integers(4, size=90), random.integers(3, size=90)
+    cells, targets = (groups[:, None] - 1).astype(np.float32), aligned((90, 16), np.float32)
+
+    targets[:] = classes[:, None]
+    counts = stats.contingency.crosstab(groups, classes).count
+    g = stats.chi2_contingency(counts, lambda_="log-likelihood").statistic
+    assert 6 * group_statistics(cells, 0, targets, 3)[0] ** 3 == pytest.approx(g)
+
+    targets[:] = random.permutation(90)[:, None]
+    h = stats.kruskal(*(targets[groups == group, 0] for group in range(4))).statistic * 90 / 89
+    assert 3 * group_statistics(cells, 0, targets, None)[0] ** 3 == pytest.approx(h, rel=1e-4)

@@ -16,7 +16,7 @@ from orangecontrib.discern.core.lanes import aligned, round_up
 from orangecontrib.discern.core.parallel import run_tasks
 from orangecontrib.discern.core.progress import Callback, stage
 from orangecontrib.discern.core.relief.graph import Graph
-from orangecontrib.discern.core.relief.group_statistics import commonness, group_statistic
+from orangecontrib.discern.core.relief.group_statistics import commonness, group_statistics
 from orangecontrib.discern.core.relief.nearest import Nearest
 from orangecontrib.discern.core.relief.pair_statistics import Pairs, pair_statistics
 from orangecontrib.discern.core.relief.repeats import independent_rows
@@ -152,7 +152,7 @@ def _add_groups(
     callback: Callback,
 ) -> None:
     n_features = len(evidence.observed)
-    size = max(1, 2**18 // (len(pairs.cells) + 1000))
+    size = max(1, 2**18 // (len(pairs.cells) + 200))
     strips = [range(first, min(first + size, n_features)) for first in range(0, n_features, size)]
 
     def collect(index: int, result: tuple[np.ndarray, np.ndarray]) -> None:
@@ -167,11 +167,5 @@ def _strip_groups(
     pairs: Pairs, strip: range, n_numeric: int, n_classes: int | None
 ) -> tuple[np.ndarray, np.ndarray]:
     """The deviation in theory is a floor: over rare values the permutations understate it."""
-    statistics, deviations = zip(
-        *(
-            group_statistic(pairs.cells[:, j], j >= n_numeric, pairs.targets, n_classes)
-            for j in strip
-        ),
-        strict=True,
-    )
-    return np.array(statistics).T, np.array(deviations)
+    cells = pairs.cells[:, strip.start : strip.stop]
+    return group_statistics(cells, max(n_numeric - strip.start, 0), pairs.targets, n_classes)
