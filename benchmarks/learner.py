@@ -1,6 +1,6 @@
 """Stochastic Discrimination beside scikit-learn's ensembles: the same folds, one thread each.
 
-python -m benchmarks.learner [tuning] [report] [hard] [FOLDER] [--learners guided ...]
+python -m benchmarks.learner [tuning] [report] [hard] [FOLDER] [--learners ...] [--seeds N]
 """
 
 import argparse
@@ -34,14 +34,14 @@ def discrimination(problem: Problem, **parameters: Any) -> tuple[Any, np.ndarray
 LEARNERS: dict[str, Callable[[Problem], tuple[Any, np.ndarray]]] = {
     "guided": discrimination,
     "classic": lambda problem: discrimination(problem, method="classic"),
-    "forest": lambda problem: (RandomForestClassifier(100, random_state=0), problem.one_hot()),
-    "extra": lambda problem: (ExtraTreesClassifier(random_state=0), problem.one_hot()),
-    "boosting": lambda problem: (HistGradientBoostingClassifier(random_state=0), problem.one_hot()),
+    "forest": lambda problem: (RandomForestClassifier(100), problem.one_hot()),
+    "extra": lambda problem: (ExtraTreesClassifier(), problem.one_hot()),
+    "boosting": lambda problem: (HistGradientBoostingClassifier(), problem.one_hot()),
 }
 
 
 class Result(NamedTuple):
-    """Means over the splits of a problem."""
+    """Means over the seeds and splits of a problem."""
 
     accuracy: float
     brier: float
@@ -61,8 +61,12 @@ class Result(NamedTuple):
         ]
 
 
-def evaluate(estimator: Any, X: np.ndarray, problem: Problem) -> Result:
-    results = [_evaluate_split(estimator, X, problem.y, *split) for split in problem.splits]
+def evaluate(estimator: Any, X: np.ndarray, problem: Problem, n_seeds: int = 1) -> Result:
+    results = [
+        _evaluate_split(estimator.set_params(random_state=seed), X, problem.y, *split)
+        for seed in range(n_seeds)
+        for split in problem.splits
+    ]
     return Result(*np.mean(results, axis=0))
 
 
@@ -90,14 +94,14 @@ def warm_up() -> None:
     discrimination(problem, n_rules=1, method="classic")[0].fit(problem.X, problem.y)
 
 
-def compare(problems: Iterable[Problem], learners: list[str]) -> None:
+def compare(problems: Iterable[Problem], learners: list[str], n_seeds: int = 1) -> None:
     """Print every result, and then each learner's means and its ratios to the forest."""
     columns = "Accuracy", "Brier", "AUC", "Fit, ms", "Predict, ms", "Pickle, kB"
     print_header("Table", "Learner", *columns)
     results: dict[str, list[Result]] = {name: [] for name in learners}
     for problem in problems:
         for name in learners:
-            results[name].append(evaluate(*LEARNERS[name](problem), problem))
+            results[name].append(evaluate(*LEARNERS[name](problem), problem, n_seeds))
             print_row([problem.name, name, *results[name][-1].cells()])
 
     print_header("Learner", "Accuracy", "Brier", "Fit speed", "Slowest", "Predict speed", "Size")
@@ -125,12 +129,14 @@ def main() -> None:
         help="tuning, report, hard, or a folder of ReBATE's files",
     )
     parser.add_argument("--learners", nargs="+", choices=LEARNERS, default=list(LEARNERS))
+    parser.add_argument("--seeds", type=int, default=1, help="of each learner, to average over")
     arguments = parser.parse_args()
     learners = list(dict.fromkeys([*arguments.learners, "forest"]))
     with threadpool_limits(1):
         warm_up()
         for group in arguments.groups:
-            compare(groups.get(group) or learner_tables.interactions(Path(group)), learners)
+            problems = groups.get(group) or learner_tables.interactions(Path(group))
+            compare(problems, learners, arguments.seeds)
 
 
 if __name__ == "__main__":

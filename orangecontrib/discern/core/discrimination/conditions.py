@@ -118,7 +118,7 @@ def learn_conditions(
     for start in range(0, n_columns, width):
         callback(start / n_columns)
         numeric = start + np.flatnonzero(~categorical[start : start + width])
-        cuts = numeric_cuts(data.values[np.ix_(rows, numeric)], limit)
+        cuts = numeric_cuts(data.values[np.ix_(rows, numeric)], data.target[rows], limit)
         owners.append(numeric[np.nonzero(~np.isnan(cuts))[0]])
         levels.append(cuts[~np.isnan(cuts)])
         for column in start + np.flatnonzero(categorical[start : start + width]):

@@ -2,31 +2,90 @@
 
 import numpy as np
 
+from orangecontrib.discern.core.compilation import lean_kernel
+from orangecontrib.discern.core.discrimination import recipe
+from orangecontrib.discern.core.lanes import get
 
-def numeric_cuts(values: np.ndarray, limit: int) -> np.ndarray:
-    """Up to `limit` rising cuts for each column, as the rows of a matrix padded with NaN.
 
-    A column with few values is cut in every gap. Otherwise half of the cuts follow the ranks,
-    which suits any distribution, and half are evenly spaced, which leaves margins in sparse parts.
+def numeric_cuts(values: np.ndarray, target: np.ndarray, limit: int) -> np.ndarray:
+    """Rising cuts for each column, as the rows of a matrix padded with NaN.
+
+    A column with at most `limit` gaps between its values is cut in every one. Otherwise half of
+    `limit` cuts follow the ranks, which suits any distribution, and half are evenly spaced, which
+    leaves margins in sparse parts. A few more lie exactly where a class begins or ends.
     """
-    ordered = np.sort(values.T, axis=1)
+    columns = np.ascontiguousarray(values.T)
+    ordered = np.sort(columns, axis=1)
     is_gap = ordered[:, 1:] > ordered[:, :-1]
     n_gaps = is_gap.sum(axis=1)
-    cuts = np.full((len(ordered), limit), np.nan)
+    cuts = np.full((len(ordered), limit + recipe.BOUNDARY_CUTS), np.nan)
 
     few = n_gaps <= limit
     low, high = ordered[few, :-1][is_gap[few]], ordered[few, 1:][is_gap[few]]
-    middle = _rounded(low / 2 + high / 2, 0.9 * high - 0.9 * low)
-    in_gap = (low <= middle) & (middle < high)
-    cuts[few[:, None] & (np.arange(limit) < n_gaps[:, None])] = np.where(in_gap, middle, low)
+    cuts[few[:, None] & (np.arange(cuts.shape[1]) < n_gaps[:, None])] = _between(low, high)
 
     if not few.all():
-        by_rank = _cuts_by_rank(ordered[~few], is_gap[~few], (limit + 1) // 2)
+        ordered, columns = ordered[~few], columns[~few]
+        by_rank = _cuts_by_rank(ordered, is_gap[~few], (limit + 1) // 2)
         shares = (np.arange(limit // 2) + 0.5) / (limit // 2)
         even = by_rank[:, :1] * (1 - shares) + by_rank[:, -1:] * shares
-        both = [_rounded(part, _spacing(part)) for part in (by_rank, even)]
-        cuts[~few] = np.sort(np.hstack(both), axis=1)
+        spread = [_rounded(part, _spacing(part)) for part in (by_rank, even)]
+        boundaries = _cuts_at_boundaries(ordered, target[np.argsort(columns, axis=1)])
+        cuts[~few] = np.sort(np.hstack([*spread, boundaries]), axis=1)
     return cuts
+
+
+def _between(low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    """Short decimals near the middle of each gap."""
+    middle = _rounded(low / 2 + high / 2, 0.9 * high - 0.9 * low)
+    return np.where((low <= middle) & (middle < high), middle, low)
+
+
+def _cuts_at_boundaries(ordered: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """For each sorted row, the cuts that best part a class from the rest, or NaN.
+
+    Held-out rows have a say in these, so a cut must be far better than chance could make it.
+    """
+    sizes = np.bincount(classes[0], minlength=recipe.BOUNDARY_CUTS)
+    scores = np.zeros((len(ordered), 2 * len(sizes)))
+    gaps = np.zeros(scores.shape, np.int64)
+    _score_gaps(
+        ordered, classes, sizes, np.zeros((len(ordered), len(sizes)), np.int64), scores, gaps
+    )
+    feature = np.arange(len(ordered))[:, None]
+    best = np.argsort(-scores, axis=1, kind="stable")[:, : recipe.BOUNDARY_CUTS]
+    below = gaps[feature, best]
+    cuts = _between(ordered[feature, below], ordered[feature, below + 1])
+    return np.where(scores[feature, best] > recipe.LEAST_BOUNDARY_Z**2, cuts, np.nan)
+
+
+@lean_kernel
+def _score_gaps(
+    ordered: np.ndarray,
+    classes: np.ndarray,
+    sizes: np.ndarray,
+    seen: np.ndarray,
+    scores: np.ndarray,
+    gaps: np.ndarray,
+) -> None:
+    """For each feature and class, the highest χ² of a gap with the class below it, and above it.
+
+    Such a gap lies next to a row of the class, so each gap is scored for just two classes.
+    """
+    n_rows = ordered.shape[1]
+    for feature in range(len(ordered)):
+        for gap in range(n_rows - 1):
+            at = feature * n_rows + gap
+            seen[feature, np.uint64(get(classes, at))] += 1
+            if not get(ordered, at) < get(ordered, at + 1):
+                continue
+            for side in range(2):
+                own = np.uint64(get(classes, at + side))
+                size, place = sizes[own], np.uint64(2 * get(classes, at + side) + side)
+                excess = (seen[feature, own] * n_rows - size * (gap + 1.0)) * (1 - 2 * side)
+                spread = (gap + 1.0) * (n_rows - gap - 1) * size * (n_rows - size)
+                if excess * abs(excess) * n_rows > scores[feature, place] * spread:
+                    scores[feature, place], gaps[feature, place] = excess**2 * n_rows / spread, gap
 
 
 def _cuts_by_rank(ordered: np.ndarray, is_gap: np.ndarray, count: int) -> np.ndarray:

@@ -135,6 +135,7 @@ def run_jobs(
         effort.exhausted[classes[job.orders["status"] == EXHAUSTED]] = True
         harvest = Harvest(*map(np.concatenate, zip(*own, strict=True)))
         own.clear()
+        callback(1.0)
         labels.append(_labels(job, harvest))
         terms.append(harvest.terms)
     joined = Labels(*map(np.concatenate, zip(*labels, strict=True)))
