@@ -110,3 +110,11 @@ def test_genetic_interactions(shared, name, least):
     model = Classifier(categorical_features=np.ones(X.shape[1], bool))
     folds = StratifiedKFold(5, shuffle=True, random_state=0)
     assert cross_val_score(model, X.to_numpy(), y, cv=folds).mean() > least
+
+
+@pytest.mark.parametrize("n_rows", [2000, 8000])
+def test_sharp_thresholds_are_found_even_for_a_rare_class(n_rows):
+    X = np.random.default_rng(0).random((n_rows + 4000, 6))
+    y = np.where(X[:, 1] > 0.9931, 2, X[:, 0] > 0.3712)
+    model = Classifier().fit(X[:n_rows], y[:n_rows])
+    assert model.score(X[n_rows:], y[n_rows:]) > 0.998

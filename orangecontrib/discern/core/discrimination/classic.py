@@ -25,7 +25,7 @@ def grow_classic(
     callback: Callback,
 ) -> tuple[Rules, Effort]:
     """One ruleset for each of the classes."""
-    training.whole = training.table(slice(None))
+    training.prepare_whole()
     classes = classes[np.bincount(training.target)[classes] > 1]
     orders = np.zeros((len(classes), 1), ORDER)
     orders["target_class"] = classes[:, None]

@@ -25,7 +25,7 @@ from orangecontrib.discern.core.discrimination.workspace import ORDER
 from orangecontrib.discern.core.progress import Callback, stage
 
 _CLASSES_PER_JOB = 8
-_MAX_CALIBRATION_CELLS = 500_000  # rows × classes
+_MAX_CALIBRATION_CELLS = 250_000  # rows × classes
 
 
 def grow_guided(
@@ -35,7 +35,7 @@ def grow_guided(
     n_rows = len(training.target)
     partitioner = Partitioner(training, rng) if n_rows > recipe.CELL_ROWS else None
     if partitioner is None:
-        training.whole = training.table(slice(None))
+        training.prepare_whole()
     favour = favoured_features(training)
     n_partitions = recipe.N_PARTITIONS if partitioner else 1
 
@@ -46,7 +46,7 @@ def grow_guided(
                 callback(0.03 * (member + partition / n_partitions) / recipe.N_MEMBERS)
                 here = slice(None) if rows is None else rows
                 sizes = np.bincount(training.target[here][in_member[here]])
-                for orders in _orders(sizes, len(favour), n_partitions, settings):
+                for orders in _orders(sizes, len(favour), bool(partitioner), settings):
                     seed = rng.integers(2**62)
                     jobs.append(Job(orders, seed, in_member[here], favour, member, cell, rows))
     cells = partitioner.cells if partitioner else whole_table()
@@ -77,11 +77,12 @@ def _member_rows(training: Training, rng: np.random.Generator) -> Iterator[np.nd
 
 
 def _orders(
-    sizes: np.ndarray, n_features: int, n_partitions: int, settings: Settings
+    sizes: np.ndarray, n_features: int, in_cells: bool, settings: Settings
 ) -> Iterator[np.ndarray]:
     """The rulesets to grow in a cell with these class sizes, in lists of one job each."""
     breadth = math.sqrt(min(n_features, recipe.MAX_FEATURES_FOR_CANDIDATES))
     factor, power = recipe.RULE_LIMIT
+    goal = settings.rules_per_row * (recipe.GOAL_SHARE_IN_CELLS if in_cells else 1)
     n_classes = max(np.count_nonzero(sizes), 2)
     classes = np.flatnonzero(sizes > 1)
     sizes = sizes[classes]
@@ -89,9 +90,9 @@ def _orders(
     orders = np.zeros((len(recipe.KINDS), len(classes)), ORDER)
     orders["target_class"] = classes
     orders["kind"] = np.arange(len(recipe.KINDS))[:, None]
-    orders["goal"] = kind.goal_share * settings.rules_per_row / n_partitions
+    orders["goal"] = kind.goal_share * goal
     orders["max_rules"] = np.ceil(factor * orders["goal"] * sizes**power)
-    if n_partitions == 1:
+    if not in_cells:
         orders["min_rules"] = orders["goal"] * recipe.LEAST_RULES_PER_GOAL / n_classes
     orders["max_attempts"] = recipe.GUIDED_ATTEMPTS_PER_RULE * orders["max_rules"]
     orders["max_failures"] = recipe.MAX_FAILURES_IN_A_ROW
@@ -100,7 +101,7 @@ def _orders(
     least_cover = kind.least_cover * sizes**recipe.LEAST_COVER_POWER
     orders["least_cover"] = np.maximum(2, np.rint(least_cover))
     orders["impurity"] = kind.impurity
-    orders["adaptive"] = kind.adaptive
+    orders["adaptive"] = in_cells or kind.adaptive
     n_lists = math.ceil(len(classes) / _CLASSES_PER_JOB)
     for first in range(n_lists):
         yield orders[:, first::n_lists].flatten()

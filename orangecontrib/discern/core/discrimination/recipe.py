@@ -47,7 +47,7 @@ class Kind(NamedTuple):
     penalty: float  # a candidate scores √(class rows covered) − penalty × √(other rows covered)
     least_cover: float  # times (rows of the class)^LEAST_COVER_POWER
     impurity: float  # a rule is finished at this many other rows for each row of the class
-    adaptive: bool  # whether features that have done well are drawn more often
+    adaptive: bool  # whether features that have done well are drawn more often; in cells, always
 
 
 BROAD = Kind(0.5, candidates=0.6, penalty=2.25, least_cover=0.075, impurity=0.06, adaptive=False)
@@ -70,7 +70,8 @@ PAIR_DRAWS = 0.7
 
 # Cells
 CELL_ROWS = 5120  # of which a member trains on 4,096
-N_PARTITIONS = 3
+N_PARTITIONS = 4
+GOAL_SHARE_IN_CELLS = 1 / 3  # for each partition
 SPLIT_ROWS = 512
 LEAST_SPLIT_SIDE = 0.05
 

@@ -45,9 +45,12 @@ class Training(Shared):
         self.rest_weights = others @ self.class_weights
         self.weighted = bool((self.weights != 1).any())
 
-    def table(self, rows: np.ndarray | slice) -> Table:
+    def prepare_whole(self) -> None:
+        self.whole = self.table(np.arange(len(self.target)))
+
+    def table(self, rows: np.ndarray) -> Table:
         """The cell that holds these rows, which are in rising order."""
-        codes = self.codes[rows]
+        codes = self.codes.take(rows, axis=0)
         weights = np.zeros(padded(len(codes)), np.float32)
         weights[: len(codes)] = self.weights[rows]
         met = self.conditions.bitsets(codes, np.arange(len(codes)))
@@ -79,4 +82,4 @@ def prepare(
     weights = data.weights[order] / data.weights.max()
     weights = np.maximum(weights / weights.mean(), _LEAST_WEIGHT)
     has_missing = data.summary.n_missing[conditions.columns] > 0
-    return Training(conditions, codes[order], has_missing, data.target[order], weights)
+    return Training(conditions, codes.take(order, axis=0), has_missing, data.target[order], weights)
