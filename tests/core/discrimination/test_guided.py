@@ -41,7 +41,7 @@ def test_a_rare_class_is_ranked_well_and_its_probabilities_add_up():
     X, y, new, truth = halves(4000, 10, n_informative=5, weights=[0.98], flip_y=0)
     chances = Classifier().fit(X, y).predict_proba(new)[:, 1]
     assert roc_auc_score(truth, chances) > 0.85
-    assert chances.mean() == pytest.approx(truth.mean(), rel=0.3)
+    assert chances.mean() == pytest.approx(y.mean(), rel=0.2)
 
 
 def test_noise_gets_no_confidence():
