@@ -205,4 +205,13 @@ def test_a_newer_model_says_so_and_is_saved_again_unchanged(of_estimator):
         model.__setstate__(state)
     with pytest.raises(ValueError, match="newer version"):
         model(mixed())
+    assert "needs a newer version" in model.name
     assert model.__getstate__() is state
+
+
+def test_one_row_has_a_coverage_and_a_data_frame_is_told_where_to_go():
+    model, data = mixed_model(), mixed()
+    assert np.array_equal(model.coverage(data[3]), model.coverage(data[3:4]))
+    for call in small_learner(), model.coverage:
+        with pytest.raises(TypeError, match="table_from_frame"):
+            call(data.to_pandas_dfs()[0])

@@ -1,4 +1,5 @@
 import re
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ from Orange.data import Table
 
 from orangecontrib.discern.rules import (
     covered_data,
+    distinct_rules,
     explain,
     find_rules,
     rules_table,
@@ -100,6 +102,25 @@ def test_covered_data_is_what_the_printed_rules_cover(method):
     assert not len(covered_data(model, data, [], require_all=True))
 
 
+def test_rules_may_be_given_as_a_mask_or_as_rows_of_their_table():
+    model, data = mixed_model(), mixed(seed=1)
+    rules, chosen = rules_table(model), [5, model.n_rules - 1]
+    expected = data.ids[cover_matrix(rules[chosen], data).any(axis=0)]
+    for given in rules[chosen], np.isin(np.arange(model.n_rules), chosen):
+        assert np.array_equal(covered_data(model, data, given).ids, expected)
+    assert len(covered_data(model, data, rules[5])) == cover_matrix(rules[5:6], data).sum()
+
+
+def test_distinct_rules_count_their_copies():
+    rules = rules_table(small_learner()(Table("titanic")))
+    counts = Counter((rule["Class"].value, rule["Rule"].value) for rule in rules)
+    distinct = distinct_rules(rules)
+    assert len(distinct) == len(counts) < len(rules)
+    found = {(rule["Class"].value, rule["Rule"].value): rule["Copies"] for rule in distinct}
+    assert found == counts
+    assert np.array_equal(rules[distinct.get_column("Index").astype(int)].metas, distinct.metas)
+
+
 @each_method
 def test_an_explanation_agrees_with_the_prediction_and_the_printed_rules(method):
     model, row = mixed_model(method), mixed(seed=1)[4:5]
@@ -152,7 +173,10 @@ def test_the_rules_can_be_saved_as_a_table(tmp_path):
         (lambda model: find_rules(model, feature="age"), "'age' is not among"),
         (lambda model: covered_data(model, mixed(), [-1]), "indices 0 to"),
         (lambda model: covered_data(model, mixed(), [model.n_rules]), "indices 0 to"),
+        (lambda model: covered_data(model, mixed(), [0.5]), "indices 0 to"),
+        (lambda model: covered_data(model, mixed(), [True, False]), "one entry for each"),
         (lambda model: explain(model, mixed()), "one row"),
+        (lambda model: explain(model, mixed()[0], rules_table(model)[::-1]), "in its order"),
     ],
 )
 def test_mistakes_are_named(call, cause):

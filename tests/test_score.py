@@ -16,7 +16,7 @@ from tests.scoring_cases import ScoringCases, by_feature, same, table, xor
 
 class TestEdgeCases(ScoringCases):
     def scores_table(self, data, n_neighbors=10):
-        return ReliefScorer(n_neighbors).score_table(data)
+        return ReliefScorer(n_neighbors=n_neighbors).score_table(data)
 
     def refusal(self, data):
         with pytest.raises(ValueError) as error:
@@ -156,3 +156,13 @@ class TestInRank(WidgetTest):
     def test_data_without_a_target_gets_blank_scores(self):
         data = Table.from_numpy(None, xor().X)
         assert np.isnan(self.scores_in_rank(data)).all()
+
+
+def test_ordinary_mistakes_are_named():
+    iris = Table("iris")
+    with pytest.raises(TypeError, match="table_from_frame"):
+        ReliefScorer()(iris.to_pandas_dfs()[0])
+    with pytest.raises(TypeError, match="positional"):
+        ReliefScorer(2)
+    with pytest.raises(ValueError, match="True or False for each of the 4"):
+        ReliefScorer().rank(iris).features([3, 2, 1, 0])

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 from Orange.classification import Learner, Model
-from Orange.data import DiscreteVariable, Domain, Table, Variable
+from Orange.data import DiscreteVariable, Domain, Instance, Table, Variable
 from Orange.data.filter import HasClass
 from Orange.data.table import DomainTransformationError
 from Orange.preprocess.score import LearnerScorer
@@ -17,7 +17,7 @@ from Orange.util import dummy_callback, wrap_callback
 
 from orangecontrib.discern import core
 from orangecontrib.discern.preprocess import SelectByRelief
-from orangecontrib.discern.tables import declared_values, fit_arguments
+from orangecontrib.discern.tables import as_table, declared_values, fit_arguments, require_table
 
 FORMAT_VERSION = 1
 """Of a saved model. Every version keeps the keys format_version, name and the two domains."""
@@ -64,7 +64,7 @@ class StochasticDiscriminationModel(Model):
             )
         return self.ruleset_classes.index(class_name)
 
-    def coverage(self, data: Table) -> np.ndarray:
+    def coverage(self, data: Table | Instance) -> np.ndarray:
         """For each row and ruleset, the share of the ruleset's rules that cover the row."""
         return self.estimator.coverage(self.features_of(data))
 
@@ -101,9 +101,9 @@ class StochasticDiscriminationModel(Model):
         """The model's features that a domain neither has nor has the sources of."""
         return [variable for variable in self.domain.attributes if _is_absent(variable, domain)]
 
-    def features_of(self, data: Table) -> Any:
+    def features_of(self, data: Table | Instance) -> Any:
         """The data's values of the model's features; absent ones are missing."""
-        return self.data_to_model_domain(data).X
+        return self.data_to_model_domain(as_table(data)).X
 
     def __getstate__(self) -> dict[str, Any]:
         """Only what predicting needs: Orange's widgets attach the training rows to models."""
@@ -120,7 +120,7 @@ class StochasticDiscriminationModel(Model):
     def __setstate__(self, state: dict[str, Any]) -> None:
         """Load a model. One from a newer version loads too, and refuses every use with the reason.
 
-        Load Model does not show the text of an exception; the widgets that use a model do.
+        Load Model does not show the text of an exception, only the name of a model that loads.
         """
         Model.__init__(self, state["domain"], state["original_domain"])
         self.name = state["name"]
@@ -133,6 +133,7 @@ class StochasticDiscriminationModel(Model):
                 )
         if self._estimator is None:
             self._unreadable_state = state
+            self.name = f"{self.name} (needs a newer version of Discern)"
             warnings.warn(NEWER_MODEL, stacklevel=2)
 
     def __repr__(self) -> str:
@@ -229,6 +230,7 @@ class StochasticDiscriminationLearner(Learner, LearnerScorer):
     def __call__(
         self, data: Table, progress_callback: Callable[[float], object] | None = None
     ) -> StochasticDiscriminationModel:
+        require_table(data)
         if data.domain.has_discrete_class and len(data) and np.isnan(data.Y).all():
             raise ValueError("All target values are missing.")
 

@@ -27,6 +27,7 @@ class Ranker:
 
     def __init__(
         self,
+        *,
         n_neighbors: int | str = 10,
         sigma: float | None = None,
         n_samples: int | None = None,

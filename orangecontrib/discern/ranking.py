@@ -77,6 +77,7 @@ class Ranking:
 
     def features(self, selected: np.ndarray) -> list[Variable]:
         """The variables in a mask, best first."""
+        selected = self._mask(selected)
         order = np.argsort(self.ranks)
         attributes = self.domain.attributes
         return [attributes[column] for column in order[selected[order]].tolist()]
@@ -100,7 +101,7 @@ class Ranking:
             columns[ContinuousVariable("Score deviation")] = self.stability.score_deviation
             columns[ContinuousVariable("Mean rank")] = self.stability.mean_rank
             columns[ContinuousVariable("Rank deviation")] = self.stability.rank_deviation
-        columns[_yes_or_no("Selected")] = selected
+        columns[_yes_or_no("Selected")] = self._mask(selected)
         order = np.argsort(self.ranks)
         table = Table.from_numpy(
             Domain(list(columns), metas=[StringVariable("Feature")]),
@@ -109,6 +110,15 @@ class Ranking:
         )
         table.name = "Feature Scores"
         return table
+
+    def _mask(self, selected: np.ndarray) -> np.ndarray:
+        mask = np.asarray(selected)
+        if mask.dtype != bool or mask.shape != self.ranks.shape:
+            raise ValueError(
+                f"Expected True or False for each of the {len(self.ranks)} features, "
+                "as select() returns."
+            )
+        return mask
 
 
 def _yes_or_no(name: str) -> DiscreteVariable:

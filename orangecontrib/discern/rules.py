@@ -5,11 +5,12 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from Orange.data import Instance, Table
+from Orange.data import ContinuousVariable, Instance, Table, Variable
 from Orange.util import dummy_callback
 
 from orangecontrib.discern.classification import StochasticDiscriminationModel
 from orangecontrib.discern.results import CLASS, result_table
+from orangecontrib.discern.tables import as_table
 from orangecontrib.discern.wording import condition_text, rule_texts
 
 MAX_LISTED_RULES = 3_000_000
@@ -59,8 +60,23 @@ def rules_table(
     return result_table("Rules", columns, model.domain.class_var)
 
 
+def distinct_rules(rules: Table) -> Table:
+    """Of a `rules_table`, each rule of a class once, with the number of its Copies."""
+    class_var = rules.domain[CLASS]
+    seen: dict[str, int] = {}
+    texts = np.fromiter(map(seen.setdefault, rules.get_column("Rule"), range(len(rules))), int)
+    kinds = texts * len(class_var.values) + rules.get_column(CLASS).astype(int)
+    _, first, copies = np.unique(kinds, return_index=True, return_counts=True)
+    order = np.argsort(first)
+    distinct = rules[first[order]]
+    column = ContinuousVariable("Copies", number_of_decimals=0)
+    return distinct.add_column(column, copies[order])
+
+
 def find_rules(
-    model: StochasticDiscriminationModel, class_name: str | None = None, feature: str | None = None
+    model: StochasticDiscriminationModel,
+    class_name: str | None = None,
+    feature: Variable | str | None = None,
 ) -> np.ndarray:
     """The indices of the rules that are for a class and have a condition on a feature."""
     rules = _listable(model).rules_
@@ -69,22 +85,24 @@ def find_rules(
         wanted &= rules.ruleset == model.ruleset_of(class_name)
     if feature is not None:
         names = [variable.name for variable in model.domain.attributes]
-        if feature not in names:
-            raise ValueError(f"{feature!r} is not among the features of the model.")
-        wanted &= rules.using(names.index(feature))
+        name = feature.name if isinstance(feature, Variable) else feature
+        if name not in names:
+            raise ValueError(f"{name!r} is not among the features of the model.")
+        wanted &= rules.using(names.index(name))
     return np.flatnonzero(wanted)
 
 
 def covered_data(
     model: StochasticDiscriminationModel,
     data: Table,
-    rules: Sequence[int] | np.ndarray,
+    rules: Table | Sequence[int] | np.ndarray,
     require_all: bool = False,
 ) -> Table:
-    """The rows that any of the rules with these indices covers, or that all of them do."""
-    indices = np.unique(np.asarray(rules, dtype=np.int64))
-    if len(indices) and not (indices[0] >= 0 and indices[-1] < model.n_rules):
-        raise ValueError(f"The model's rules have the indices 0 to {model.n_rules - 1}.")
+    """The rows that any of some rules covers, or that all of them do.
+
+    The rules are rows of `rules_table(model)`, their indices, or a mask over all of them.
+    """
+    indices = _rule_indices(model, rules)
     counts = _listable(model).covered_rows(model.features_of(data), indices)
     return data[counts >= (max(len(indices), 1) if require_all else 1)]
 
@@ -93,8 +111,11 @@ def explain(
     model: StochasticDiscriminationModel, row: Table | Instance, rules: Table | None = None
 ) -> Explanation:
     """Explain the prediction for one row. Pass `rules_table(model)` if it is at hand."""
-    if isinstance(row, Instance):
-        row = Table.from_list(row.domain, [row])
+    row = as_table(row)
+    if rules is not None and not np.array_equal(
+        rules.get_column("Index"), np.arange(model.n_rules)
+    ):
+        raise ValueError("rules must be the whole of rules_table(model), in its order.")
     if len(row) != 1:
         raise ValueError(f"An explanation is for one row, but the data has {len(row)}.")
     estimator, class_var = _listable(model), model.domain.class_var
@@ -116,6 +137,22 @@ def explain(
         (rules_table(model) if rules is None else rules)[covering],
         _recurring_conditions(model, values, n_covering),
     )
+
+
+def _rule_indices(
+    model: StochasticDiscriminationModel, rules: Table | Sequence[int] | np.ndarray
+) -> np.ndarray:
+    if isinstance(rules, Table | Instance):
+        rules = as_table(rules).get_column("Index")
+    given = np.asarray(rules)
+    if given.dtype == bool:
+        if given.shape != (model.n_rules,):
+            raise ValueError(f"A mask needs one entry for each of the {model.n_rules} rules.")
+        return np.flatnonzero(given)
+    indices = np.unique(given)
+    if ((indices < 0) | (indices >= model.n_rules) | (indices % 1 != 0)).any():
+        raise ValueError(f"The model's rules have the indices 0 to {model.n_rules - 1}.")
+    return indices.astype(np.int64)
 
 
 def _listable(model: StochasticDiscriminationModel) -> Any:

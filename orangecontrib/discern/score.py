@@ -5,6 +5,7 @@ from Orange.data import Table, Variable
 from Orange.preprocess.score import Scorer
 
 from orangecontrib.discern.ranker import Progress, Ranker
+from orangecontrib.discern.tables import require_table
 
 
 class ReliefScorer(Ranker, Scorer):
@@ -27,6 +28,7 @@ class ReliefScorer(Ranker, Scorer):
         """The scores of all features, or the score that one of them has in the whole table."""
         if feature is None:
             return self.rank(data, progress_callback=progress_callback).scores
+        require_table(data)
         if feature not in data.domain or data.domain[feature] not in data.domain.attributes:
             raise ValueError(f"{str(feature)!r} is not among the features of the data.")
         scores = self.rank(data, progress_callback=progress_callback).scores

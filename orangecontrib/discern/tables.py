@@ -3,7 +3,23 @@
 from typing import Any
 
 import numpy as np
-from Orange.data import Domain, Table
+from Orange.data import Domain, Instance, Table
+
+
+def require_table(data: object) -> None:
+    if not isinstance(data, Table):
+        raise TypeError(
+            f"Expected an Orange Table, not {type(data).__name__}. Convert a data frame with "
+            "Orange.data.table_from_frame, or use the estimators in orangecontrib.discern.core."
+        )
+
+
+def as_table(data: Table | Instance) -> Table:
+    """A table as it is, and one row as a table."""
+    if isinstance(data, Instance):
+        return Table.from_list(data.domain, [data])
+    require_table(data)
+    return data
 
 
 def declared_values(domain: Domain) -> dict[int, int]:
@@ -17,6 +33,7 @@ def declared_values(domain: Domain) -> dict[int, int]:
 
 def fit_arguments(data: Table) -> tuple[Any, np.ndarray, np.ndarray | None]:
     """X, y and the row weights of a table with features and one target."""
+    require_table(data)
     domain = data.domain
     if not domain.class_vars:
         raise ValueError("The data has no target variable.")
