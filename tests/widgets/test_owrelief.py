@@ -265,6 +265,17 @@ class TestSelecting(ReliefTest):
 
 
 class TestShowing(ReliefTest):
+    def test_long_names_give_way_before_a_column_is_out_of_sight(self):
+        self.start_with(cross_validate=True, n_folds=2)
+        self.widget.show()
+        self.widget.resize(1000, 500)
+        data = xor()
+        features = [feature.renamed(feature.name * 30) for feature in data.domain.attributes]
+        self.send(Table.from_numpy(Domain(features, data.domain.class_var), data.X, data.Y))
+        QTest.qWait(20)
+        assert not self.widget.view.isColumnHidden(MEAN_RANK)
+        assert self.widget.view.horizontalScrollBar().maximum() == 0
+
     def test_bars_grow_from_zero_in_proportion(self):
         self.send(xor(40, columns=8))
         scores = self.output("scores").get_column("Score")
@@ -395,7 +406,7 @@ class TestWhileBusy(ReliefTest):
         for widget, data in zip(widgets, tables[1::3], strict=True):
             self.send_signal(widget.Inputs.data, data, widget=widget)
         for self.widget, data in zip(widgets, tables[1::3], strict=True):
-            script = ReliefScorer(self.widget.n_neighbors, n_features_to_select="auto")
+            script = ReliefScorer(n_neighbors=self.widget.n_neighbors, n_features_to_select="auto")
             same(self.output("scores").X, script.score_table(data).X)
             assert not self.widget.Error.active
 

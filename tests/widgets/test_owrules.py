@@ -2,7 +2,7 @@ import numpy as np
 from AnyQt.QtCore import Qt
 from AnyQt.QtTest import QTest
 
-from orangecontrib.discern.rules import rules_table
+from orangecontrib.discern.rules import distinct_rules, rules_table
 from orangecontrib.discern.widgets.owrules import RULE_COLUMNS, OWRules
 from tests.learning_cases import (
     METHODS,
@@ -17,6 +17,10 @@ from tests.learning_cases import (
 from tests.widgets.learning import LearningWidgetTest, ViewerCases, cells, rendered
 
 
+def listed(model):
+    return distinct_rules(rules_table(model))
+
+
 class TestRules(ViewerCases, LearningWidgetTest):
     WIDGET = OWRules
 
@@ -25,7 +29,7 @@ class TestRules(ViewerCases, LearningWidgetTest):
         return outputs == (None, None) and not self.cells("Rule")
 
     def check_shows(self, widget, model, data):
-        texts = rules_table(model).get_column("Rule")
+        texts = listed(model).get_column("Rule")
         assert np.array_equal(self.output("rules", widget).get_column("Rule"), texts)
         widget.rule_view.selectRow(0)
         covered = covers(cells(widget.rule_view, "Rule")[0], data)
@@ -43,7 +47,7 @@ class TestRules(ViewerCases, LearningWidgetTest):
         self.widget.rule_view.sortByColumn([each.name for each in RULE_COLUMNS].index(name), order)
 
     def highlighted(self):
-        rows = self.widget.rule_view.selectionModel().selectedRows(len(RULE_COLUMNS) - 1)
+        rows = self.widget.rule_view.selectionModel().selectedRows(1)
         return sorted(index.data() for index in rows)
 
     def test_each_line_shows_what_its_printed_rule_covers(self):
@@ -51,7 +55,7 @@ class TestRules(ViewerCases, LearningWidgetTest):
         for method in METHODS:
             self.send(model=mixed_model(method))
             names = "Rule", "Class", "Class share", "Rest share"
-            assert len(self.cells("Rule")) == mixed_model(method).n_rules
+            assert sum(map(int, self.cells("Copies"))) == mixed_model(method).n_rules
             for rule, class_name, *shares in zip(*map(self.cells, names), strict=True):
                 covered, own = (
                     covers(rule, data),
@@ -79,9 +83,7 @@ class TestRules(ViewerCases, LearningWidgetTest):
         self.send(model=mixed_model(), data=data)
         self.choose("class_filter", "high")
         self.click(0)
-        assert self.widget.rule_label.text() == self.cells("Rule")[0]
         self.click(9, Qt.ControlModifier)
-        assert self.widget.rule_label.isHidden()
         first, second = (covers(self.cells("Rule")[row], data) for row in (0, 9))
         assert np.array_equal(self.output("covered_data").ids, data.ids[first | second])
         self.widget.controls.require_all.buttons[1].click()
@@ -97,12 +99,29 @@ class TestRules(ViewerCases, LearningWidgetTest):
         self.choose("feature_filter", TYPED)
         expected = [
             rule["Rule"].value
-            for rule in rules_table(mixed_model())
+            for rule in listed(mixed_model())
             if rule["Class"] == TYPED_CLASS and TYPED in rule["Rule"].value
         ]
         assert sorted(self.cells("Rule")) == sorted(expected) != []
         assert self.output("rules").get_column("Rule").tolist() == expected
         assert self.output("covered_data") is None
+
+    def test_long_rules_wrap_and_no_column_is_out_of_sight(self):
+        widget, view = self.widget, self.widget.rule_view
+        widget.show()
+        widget.resize(1050, 600)
+        self.send(model=mixed_model(), data=mixed()[:1])
+        self.sort("Length", Qt.DescendingOrder)
+        QTest.qWait(50)
+        assert view.rowHeight(0) >= view.sizeHintForRow(0) >= 2 * view.fontMetrics().height()
+        for each in view, widget.class_view, widget.condition_view:
+            assert each.horizontalScrollBar().maximum() == 0
+        self.send(data=mixed())
+        self.sort("Length")
+        view.scrollToBottom()
+        QTest.qWait(50)
+        last = view.model().index(len(view.shown) - 1, 1)
+        assert view.visualRect(last).bottom() <= view.viewport().height()
 
     def test_one_row_is_explained(self):
         model, row = mixed_model(), mixed(seed=1)[4:5]
@@ -111,15 +130,16 @@ class TestRules(ViewerCases, LearningWidgetTest):
         name = row.domain.class_var.values[int(prediction)]
         assert f"risk = {name}" in rendered(self.widget.prediction_label.text())
         assert cells(self.widget.class_view, "Probability") == [f"{p:.3f}" for p in probabilities]
-        covering = [rule for rule in rules_table(model).get_column("Rule") if covers(rule, row)]
+        covering = [rule for rule in listed(model).get_column("Rule") if covers(rule, row)]
         assert sorted(self.cells("Rule")) == sorted(covering)
-        counts = [str(self.cells("Class").count(each)) for each in model.ruleset_classes]
+        classes = np.repeat(self.cells("Class"), list(map(int, self.cells("Copies"))))
+        counts = [str((classes == each).sum()) for each in model.ruleset_classes]
         assert cells(self.widget.class_view, "Covering rules") == counts
         assert set(cells(self.widget.condition_view, "Class")) == {name}
         assert "The model predicts" in self.report()
         self.send(data=mixed())
         assert self.widget.explanation_box.isHidden()
-        assert len(self.cells("Rule")) == model.n_rules
+        assert len(self.cells("Rule")) == len(listed(model))
 
     def test_a_single_ruleset_explains_the_other_class_too(self):
         data = separable()

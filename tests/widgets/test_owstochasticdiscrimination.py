@@ -76,6 +76,15 @@ class TestForm(LearnerTest):
     def test_the_defaults_are_the_learners(self):
         assert self.output("learner").params == StochasticDiscriminationLearner().params
 
+    def test_a_new_widget_does_not_inherit_a_lessons_weak_learner(self):
+        self.choose("method", METHODS["classic"])
+        self.choose("uniformity", STRATEGIES["none"])
+        self.widget.saveSettings()
+        fresh = self.create_widget(self.WIDGET, reset_default_settings=False)
+        assert self.output("learner", fresh).params == StochasticDiscriminationLearner().params
+        self.reopen()
+        assert self.output("learner").uniformity == "none"
+
     def test_each_strategy_reaches_the_model_and_its_counts_are_shown(self):
         self.widget.controls.n_rules.setValue(40)
         self.fit(mixed(), "classic")

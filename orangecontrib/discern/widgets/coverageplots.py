@@ -21,6 +21,7 @@ from orangecontrib.discern.widgets.common import as_html, as_tooltip
 
 SELECTION_COLOUR = QColor(255, 190, 0)
 HEADROOM = 1.35  # leaves the top of the histograms to the legend
+FEWEST_BINS_TO_CUT = 10  # among a few wide bars, a cut one would look like a wall
 STILL_GROWTH = 5  # the axis holds still while the ruleset grows by this last factor
 
 
@@ -96,11 +97,17 @@ class HistogramPlot(_Plot):
         self.rest_bars, self.class_bars = (
             pg.BarGraphItem(x0=[0], x1=[0], height=[0]) for _ in range(2)
         )
-        self.rest_mean, self.class_mean, self.midpoint = (pg.InfiniteLine() for _ in range(3))
+        below_key = 0, 1 / HEADROOM
+        self.rest_mean, self.class_mean, self.midpoint = (
+            pg.InfiniteLine(span=below_key) for _ in range(3)
+        )
         self.probability = pg.PlotCurveItem(antialias=True)
         self.overflow = pg.TextItem()
         self.region = pg.LinearRegionItem(
-            movable=False, brush=_translucent(SELECTION_COLOUR, 50), pen=SELECTION_COLOUR
+            movable=False,
+            brush=_translucent(SELECTION_COLOUR, 50),
+            pen=SELECTION_COLOUR,
+            span=below_key,
         )
         self._marks = (
             self.region,
@@ -180,7 +187,7 @@ class HistogramPlot(_Plot):
         Guided rules cover almost none of the rest, which so piles up at zero.
         """
         first, others = self._bins[0, 2:].max(), self._bins[1:, 2:].max(initial=0)
-        is_cut = 0 < 2 * others < first
+        is_cut = 0 < 2 * others < first and len(self._bins) >= FEWEST_BINS_TO_CUT
         self.overflow.setVisible(bool(is_cut))
         self.overflow.setText(f"↑ {first:.0%}", ink)
         self.overflow.setPos(self._bins[0, 1], others * HEADROOM)

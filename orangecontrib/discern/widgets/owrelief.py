@@ -28,7 +28,7 @@ from orangecontrib.discern.widgets.reliefcontrols import (
     THRESHOLD,
     ReliefControls,
 )
-from orangecontrib.discern.widgets.tasks import TaskMixin, reporting_to
+from orangecontrib.discern.widgets.tasks import COMPILING, TaskMixin, reporting_to
 
 REPORTED_FEATURES = 100  # Orange cuts a report's table there
 
@@ -82,6 +82,7 @@ class OWRelief(DiscernMixin, OWWidget, TaskMixin):
         stopped = Msg("Stopped before the end, so there is no output.")
 
     class Information(OWWidget.Information):
+        compiling = Msg(COMPILING)
         manual_preprocessor = Msg(
             "The Preprocessor keeps the best {} of each fold.\n"
             "A choice made by hand cannot be made again inside cross-validation."

@@ -8,28 +8,37 @@ from typing import NamedTuple
 import numpy as np
 from AnyQt.QtCore import QSize, Qt
 from AnyQt.QtWidgets import QLabel, QSplitter
+from numpy.typing import ArrayLike
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.widget import Output
 
 from orangecontrib.discern.classification import StochasticDiscriminationModel
-from orangecontrib.discern.rules import Explanation, covered_data, explain, find_rules, rules_table
+from orangecontrib.discern.rules import (
+    Explanation,
+    covered_data,
+    distinct_rules,
+    explain,
+    find_rules,
+    rules_table,
+)
 from orangecontrib.discern.widgets.choice import Choice
 from orangecontrib.discern.widgets.colours import REST_COLOUR, class_icons
 from orangecontrib.discern.widgets.common import as_html
-from orangecontrib.discern.widgets.resultview import COUNT, COVERAGE, Column, ResultView
+from orangecontrib.discern.widgets.resultview import COUNT, COVERAGE, PERCENT, Column, ResultView
 from orangecontrib.discern.widgets.viewer import ModelViewer
 
 RULE_COLUMNS = (
     Column("Class", "The class that the rule speaks for"),
-    Column("Length", "The number of features in the rule", COUNT),
-    Column("Class share", "The share of the class's training rows covered", "{:.1%}", True),
-    Column(
-        "Rest share", "The share of the other training rows covered", "{:.1%}", True, REST_COLOUR
-    ),
-    Column("Enrichment", "The class's share less the rest's", "{:.1%}", True),
     Column("Rule", "A rule covers a row that meets all its conditions"),
+    Column("Length", "The number of features in the rule", COUNT),
+    Column("Class share", "The share of the class's training rows covered", PERCENT, True),
+    Column(
+        "Rest share", "The share of the other training rows covered", PERCENT, True, REST_COLOUR
+    ),
+    Column("Enrichment", "The class's share less the rest's", PERCENT, True),
+    Column("Copies", "How often the model holds the rule; each copy counts", COUNT),
 )
 CLASS_COLUMNS = (
     Column("Class"),
@@ -51,7 +60,16 @@ class Listing(NamedTuple):
 
     model: StochasticDiscriminationModel
     rules: Table
+    distinct: Table  # what the widget lists
     checksum: int  # tells whether a saved selection is of these rules
+
+    @property
+    def indices(self) -> np.ndarray:
+        """The model's index of each distinct rule."""
+        return self.distinct.get_column("Index").astype(int)
+
+    def rows_of(self, indices: ArrayLike) -> np.ndarray:
+        return np.flatnonzero(np.isin(self.indices, indices))
 
 
 def inspect_model(
@@ -62,7 +80,7 @@ def inspect_model(
 ) -> tuple[Listing, Explanation | None]:
     if listing is None:
         rules = rules_table(model, callback)
-        listing = Listing(model, rules, zlib.crc32(rules.X.tobytes()))
+        listing = Listing(model, rules, distinct_rules(rules), zlib.crc32(rules.X.tobytes()))
     if data is None or len(data) != 1:
         return listing, None
     return listing, explain(model, data, listing.rules)
@@ -125,28 +143,19 @@ class OWRules(ModelViewer):
 
         self.explanation_box = gui.vBox(None)
         self.prediction_label = QLabel(textFormat=Qt.RichText, wordWrap=True)
-        self.class_view = ResultView(CLASS_COLUMNS)
-        self.class_view.stretch("Class")
-        self.condition_view = ResultView(CONDITION_COLUMNS)
-        self.condition_view.stretch("Condition")
+        self.class_view = ResultView(CLASS_COLUMNS, "Class")
+        self.condition_view = ResultView(CONDITION_COLUMNS, "Condition")
         self.explanation_box.layout().addWidget(self.prediction_label)
         tables = gui.hBox(self.explanation_box)
-        tables.layout().addWidget(self.class_view)
-        tables.layout().addWidget(self.condition_view)
+        tables.layout().addWidget(self.class_view, 1)
+        tables.layout().addWidget(self.condition_view, 1)
 
-        self.rule_view = ResultView(RULE_COLUMNS, selectable=True)
-        self.rule_view.horizontalHeader().setStretchLastSection(True)
+        self.rule_view = ResultView(RULE_COLUMNS, "Rule", selectable=True)
         name, descends = self.sorting
         column = [column.name for column in RULE_COLUMNS].index(name)
         self.rule_view.sortByColumn(column, Qt.DescendingOrder if descends else Qt.AscendingOrder)
         self.rule_view.horizontalHeader().sortIndicatorChanged.connect(self._on_sorted)
         self.rule_view.picked.connect(self._on_picked)
-
-        # Long rules run off the table, so a lone selected one is repeated in full.
-        self.rule_label = QLabel(textFormat=Qt.PlainText, wordWrap=True, margin=4)
-        self.rule_label.setTextInteractionFlags(Qt.TextSelectableByMouse)
-        self.mainArea.layout().addWidget(self.rule_label)
-        self.mainArea.layout().setStretchFactor(splitter, 1)
 
         splitter.addWidget(self.explanation_box)
         splitter.addWidget(self.rule_view)
@@ -197,11 +206,12 @@ class OWRules(ModelViewer):
     def _filter(self) -> None:
         assert self.listing is not None
         class_name = self.classes.value
-        rows = find_rules(self.listing.model, class_name, self.features.value)
+        wanted = find_rules(self.listing.model, class_name, self.features.value)
         if self.explanation is not None:
-            rows = rows[np.isin(rows, self.explanation.rules.get_column("Index"))]
+            wanted = wanted[np.isin(wanted, self.explanation.rules.get_column("Index"))]
             self._show_conditions(self.explanation, class_name or self.explanation.prediction)
-        self.rule_view.show_table(self.listing.rules, rows, self.selection)
+        rows, selected = map(self.listing.rows_of, (wanted, self.selection))
+        self.rule_view.show_table(self.listing.distinct, rows, selected)
         self._rules_are_sent = False
         self._describe()
 
@@ -214,17 +224,13 @@ class OWRules(ModelViewer):
         self.condition_view.show_table(conditions, np.flatnonzero(of_class | show_all))
 
     def _describe(self) -> None:
-        selected = self.rule_view.selected
-        self.rule_label.setVisible(len(selected) == 1)
-        if self.listing is not None and len(selected) == 1:
-            self.rule_label.setText(self.listing.rules.get_column("Rule")[selected[0]])
         if self.model is None:
             self.info_label.setText("No model on input.\n\n\n")
             return
         lines = [
             f"Rules in the model: {self.model.n_rules:,}",
-            f"Listed: {len(self.rule_view.shown):,}",
-            f"Selected: {len(selected):,}",
+            f"Distinct ones listed: {len(self.rule_view.shown):,}",
+            f"Selected: {len(self.rule_view.selected):,}",
             "Send one row to explain it."
             if self.explanation is None
             else f"Covering the row: {len(self.explanation.rules):,}",
@@ -240,7 +246,8 @@ class OWRules(ModelViewer):
         self.sorting = RULE_COLUMNS[column].name, order == Qt.DescendingOrder
 
     def _on_picked(self) -> None:
-        self.selection = self.rule_view.selected.tolist()
+        assert self.listing is not None
+        self.selection = self.listing.indices[self.rule_view.selected].tolist()
         self._describe()
         self.commit.deferred()
 
@@ -252,13 +259,14 @@ class OWRules(ModelViewer):
         if self.listing is None or not self._is_listed:
             return
         if not self._rules_are_sent:
-            self.Outputs.rules.send(self.listing.rules[np.sort(self.rule_view.shown)])
+            self.Outputs.rules.send(self.listing.distinct[np.sort(self.rule_view.shown)])
             self._rules_are_sent = True
         if self.data is None or not len(self.rule_view.selected):
             self.cancel()
             self.Outputs.covered_data.send(None)
             return
-        arguments = self.listing.model, self.data, self.rule_view.selected, bool(self.require_all)
+        selected = self.listing.indices[self.rule_view.selected]
+        arguments = self.listing.model, self.data, selected, bool(self.require_all)
         self.compute(lambda _: covered_data(*arguments), self._send_covered)
 
     def _send_covered(self, rows: Table) -> None:

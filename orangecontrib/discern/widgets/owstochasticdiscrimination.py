@@ -66,20 +66,21 @@ class OWStochasticDiscrimination(DiscernMixin, OWBaseLearner, TaskMixin):
         compiling = Msg(COMPILING)
         left_out = Msg("Rows left out for having no class or no weight: {:,}.")
 
-    method = Setting(_DEFAULTS["method"])
-    rules_per_row = Setting(_DEFAULTS["rules_per_row"])
-    n_rules = Setting(_DEFAULTS["n_rules"])
+    # Saved with the workflow only. Otherwise Orange starts a new widget from the last one closed,
+    # which after a lesson is a deliberately weak learner.
+    method = Setting(_DEFAULTS["method"], schema_only=True)
+    rules_per_row = Setting(_DEFAULTS["rules_per_row"], schema_only=True)
+    n_rules = Setting(_DEFAULTS["n_rules"], schema_only=True)
     target_class: str | None = Setting(None, schema_only=True)
-    max_length = Setting(0)  # 0 is the method's default
-    random_state = Setting(_DEFAULTS["random_state"])
-    uniformity = Setting(_DEFAULTS["uniformity"])
-    batch_size = Setting(0)  # likewise
-    uniformity_threshold = Setting(_DEFAULTS["uniformity_threshold"])
+    max_length = Setting(0, schema_only=True)  # 0 is the method's default
+    random_state = Setting(_DEFAULTS["random_state"], schema_only=True)
+    uniformity = Setting(_DEFAULTS["uniformity"], schema_only=True)
+    batch_size = Setting(0, schema_only=True)  # likewise
+    uniformity_threshold = Setting(_DEFAULTS["uniformity_threshold"], schema_only=True)
 
     def __init__(self) -> None:
-        TaskMixin.__init__(self)
         OWBaseLearner.__init__(self)
-        self.statusMessageChanged.connect(self._on_status_changed)
+        TaskMixin.__init__(self)
 
     def add_main_layout(self) -> None:
         self.methods = Choice(self, "method", self.settings_changed)
@@ -110,8 +111,7 @@ class OWStochasticDiscrimination(DiscernMixin, OWBaseLearner, TaskMixin):
         self._add_row(form, "uniformity_threshold", "Threshold", "The uniformity to stay under")
         self._enable_rows()
 
-        self.ruleset_view = view = ResultView(RULESET_COLUMNS)
-        view.stretch("Class")
+        self.ruleset_view = view = ResultView(RULESET_COLUMNS, "Class")
         rows = VISIBLE_RULESETS * view.verticalHeader().defaultSectionSize()
         view.setFixedHeight(rows + view.horizontalHeader().sizeHint().height() + 4)
         view.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 48)
@@ -252,9 +252,6 @@ class OWStochasticDiscrimination(DiscernMixin, OWBaseLearner, TaskMixin):
         self.Warning.infinite(estimator.n_infinite_, shown=estimator.n_infinite_ > 0)
         left_out = estimator.n_left_out_ + int(np.isnan(self.data.Y).sum())
         self.Information.left_out(left_out, shown=left_out > 0)
-
-    def _on_status_changed(self, status: str) -> None:
-        self.Information.compiling(shown=status == COMPILING)
 
     def get_learner_parameters(self) -> list[tuple[str, str]]:
         idle = self._idle_settings()

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from AnyQt.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt
+from AnyQt.QtCore import QAbstractTableModel, QModelIndex, Qt
 from AnyQt.QtGui import QFont, QPalette
 from AnyQt.QtWidgets import QApplication
 from Orange.widgets import gui
@@ -43,8 +43,8 @@ class _Column(NamedTuple):
 class RankingModel(QAbstractTableModel):
     """One row per feature whose name passes the filter."""
 
-    def __init__(self, parent: QObject | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self) -> None:
+        super().__init__()
         self.ranking: Ranking | None = None
         self.shown = np.empty(0, np.intp)  # the feature in each row
         self.columns: dict[int, _Column] = {}  # those that the ranking has values for
@@ -122,7 +122,7 @@ class RankingModel(QAbstractTableModel):
             font = QFont()
             font.setItalic(True)
             return font
-        if role == Qt.ForegroundRole and (ranking.is_provisional or not ranking.usable[feature]):
+        if role == Qt.ForegroundRole and not (ranking.is_provisional or ranking.usable[feature]):
             return QApplication.palette().brush(QPalette.Disabled, QPalette.Text)
         if role == Qt.ToolTipRole:
             return _tooltip(ranking, feature)

@@ -1,22 +1,9 @@
 """The table of features: bars that grow from zero, and a selection that outlives sorting."""
 
 import numpy as np
-from AnyQt.QtCore import (
-    QItemSelection,
-    QItemSelectionModel,
-    QModelIndex,
-    QRectF,
-    Qt,
-    Signal,
-)
+from AnyQt.QtCore import QModelIndex, QRectF, Qt, Signal
 from AnyQt.QtGui import QColor, QPainter, QPalette, QResizeEvent
-from AnyQt.QtWidgets import (
-    QStyle,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
-    QTableView,
-    QWidget,
-)
+from AnyQt.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from orangecontrib.discern.ranking import Ranking
 from orangecontrib.discern.widgets.rankingmodel import (
@@ -26,9 +13,10 @@ from orangecontrib.discern.widgets.rankingmodel import (
     BarRole,
     RankingModel,
 )
+from orangecontrib.discern.widgets.rowview import RowView
 
 POSITIVE, NEGATIVE = QColor("#2f8fdd"), QColor("#ec7f45")
-WIDEST_NAME, NARROWEST_SCORE = 240, 130  # pixels
+NARROWEST_NAME, WIDEST_NAME, NARROWEST_SCORE = 120, 240, 110  # pixels
 
 
 class _RowDelegate(QStyledItemDelegate):
@@ -59,38 +47,22 @@ def _draw_bar(painter: QPainter, option: QStyleOptionViewItem, zero: float, end:
     painter.fillRect(QRectF(axis - 1, area.top(), 1, area.height()), ink)
 
 
-class RankingView(QTableView):
+class RankingView(RowView):
     """Shows a ranking, and marks the features in a mask as its selected rows."""
 
     picked = Signal(object)
     """The user changed the selection; the mask includes features that the filter hides."""
 
     def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(
-            parent,
-            selectionBehavior=QTableView.SelectRows,
-            selectionMode=QTableView.ExtendedSelection,
-            showGrid=False,
-            wordWrap=False,
-            tabKeyNavigation=False,
-        )
+        model = RankingModel()
+        super().__init__(model, parent)
+        self._model = model
         self._marked: np.ndarray | None = None
-        self._marking = False
-        self._model = RankingModel(self)
-        self.setModel(self._model)
+        self._name_width = 0  # what the names would like
         self.setItemDelegate(_RowDelegate(self))
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
-
-        header = self.horizontalHeader()
-        # With the view's own selection, the header asks every selected row whenever it paints.
-        header.setSelectionModel(QItemSelectionModel(self._model, header))
-        header.setResizeContentsPrecision(40)
-        header.setSortIndicator(RANK, Qt.AscendingOrder)
+        self.horizontalHeader().setSortIndicator(RANK, Qt.AscendingOrder)
         self.setSortingEnabled(True)
-
-        self._model.modelReset.connect(self._mark_rows)
-        self.selectionModel().selectionChanged.connect(self._on_selection_changed)
+        model.modelReset.connect(self._mark_rows)
         self.set_ranking(None)
 
     def set_ranking(self, ranking: Ranking | None) -> None:
@@ -110,8 +82,12 @@ class RankingView(QTableView):
         self._stretch_scores()
 
     def _stretch_scores(self) -> None:
-        others = self.horizontalHeader().length() - self.columnWidth(SCORE)
-        self.setColumnWidth(SCORE, max(self.viewport().width() - others, NARROWEST_SCORE))
+        """Scores get the spare width. If there is none, names give way before a column hides."""
+        others = self.horizontalHeader().length() - sum(map(self.columnWidth, (FEATURE, SCORE)))
+        room = self.viewport().width() - others
+        names = min(self._name_width, max(room - NARROWEST_SCORE, NARROWEST_NAME))
+        self.setColumnWidth(FEATURE, names)
+        self.setColumnWidth(SCORE, max(room - names, NARROWEST_SCORE))
 
     def _fit_column(self, column: int) -> None:
         # Only the rows in sight are measured, so ranks get room for the last one.
@@ -120,9 +96,11 @@ class RankingView(QTableView):
             width = self.fontMetrics().horizontalAdvance(str(len(ranking.ranks)))
         else:
             width = self.sizeHintForColumn(column)
-        title = self._model.headerData(column, Qt.Horizontal)
-        width = max(width + 10, self.fontMetrics().horizontalAdvance(title) + 24)
-        self.setColumnWidth(column, min(width, WIDEST_NAME) if column == FEATURE else width)
+        width = max(width + 6, self.title_width(column))
+        if column == FEATURE:
+            self._name_width = min(width, WIDEST_NAME)
+        else:
+            self.setColumnWidth(column, width)
 
     def mark(self, selected: np.ndarray | None) -> None:
         self._marked = selected
@@ -130,24 +108,11 @@ class RankingView(QTableView):
         self._mark_rows()
 
     def _mark_rows(self) -> None:
-        model, selection = self._model, QItemSelection()
-        if self._marked is not None:
-            edges = np.diff(self._marked[model.shown], prepend=False, append=False)
-            last_column = model.columnCount() - 1
-            for start, end in np.flatnonzero(edges).reshape(-1, 2).tolist():
-                selection.select(model.index(start, 0), model.index(end - 1, last_column))
-        self._marking = True
-        # Clearing first spares Qt from comparing each old range with each new one.
-        self.clearSelection()
-        self.selectionModel().select(selection, QItemSelectionModel.Select)
-        self._marking = False
+        marked = self._marked
+        self.select_rows(np.empty(0, bool) if marked is None else marked[self._model.shown])
 
-    def _on_selection_changed(self) -> None:
-        if self._marking or self._marked is None:
-            return
-        shown = self._model.shown
-        self._marked = self._marked.copy()
-        self._marked[shown] = False
-        for rows in self.selectionModel().selection():
-            self._marked[shown[rows.top() : rows.bottom() + 1]] = True
-        self.picked.emit(self._marked)
+    def on_picked(self, mask: np.ndarray) -> None:
+        if self._marked is not None:
+            self._marked = self._marked.copy()
+            self._marked[self._model.shown] = mask
+            self.picked.emit(self._marked)

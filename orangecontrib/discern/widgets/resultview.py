@@ -4,23 +4,15 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from AnyQt.QtCore import (
-    QAbstractTableModel,
-    QItemSelection,
-    QItemSelectionModel,
-    QModelIndex,
-    QObject,
-    Qt,
-    Signal,
-)
-from AnyQt.QtGui import QColor, QIcon
-from AnyQt.QtWidgets import QHeaderView, QTableView
+from AnyQt.QtCore import QAbstractTableModel, QModelIndex, QRectF, Qt, QTimer, Signal
+from AnyQt.QtGui import QColor, QIcon, QPainter
+from AnyQt.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem
 from Orange.data import Table
-from orangewidget.utils.itemdelegates import BarItemDataDelegate
 
 from orangecontrib.discern.results import CLASS
 from orangecontrib.discern.widgets.colours import class_colours, class_icons
 from orangecontrib.discern.widgets.common import as_html, as_tooltip
+from orangecontrib.discern.widgets.rowview import RowView
 
 _BAR_LENGTH, _BAR_COLOUR = Qt.UserRole + 1, Qt.UserRole + 2
 _ROLES = {
@@ -33,9 +25,11 @@ _ROLES = {
 }
 _ROOT = QModelIndex()
 _NO_ROWS = np.empty(0, np.intp)
-_WIDEST_CLASS = 160  # pixels
+_WIDEST_CLASS, _NARROWEST_TEXT = 140, 60  # pixels
+_REPORTED_LINE = 32  # characters
 
 COUNT = "{:,.0f}"
+PERCENT = "{:.1%}"
 COVERAGE = "{:.3g}"  # not in decimals: among 100,000 rules, few cover any one row
 
 
@@ -52,8 +46,8 @@ class Column(NamedTuple):
 class ResultModel(QAbstractTableModel):
     """Some rows of an Orange table that has a "Class" column."""
 
-    def __init__(self, columns: Sequence[Column], parent: QObject | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self, columns: Sequence[Column]) -> None:
+        super().__init__()
         self.columns = columns
         self.shown = _NO_ROWS  # the table's row in each of the model's
         self._table: Table | None = None
@@ -110,11 +104,11 @@ class ResultModel(QAbstractTableModel):
             return None
         column = self.columns[section]
         if role == Qt.DisplayRole:
-            return column.name
+            return column.name.replace(" ", "\n")  # leaves more width to the text
         if role == Qt.InitialSortOrderRole and column.bar:
             return Qt.DescendingOrder
-        if role == Qt.TextAlignmentRole and not column.number_format:
-            return Qt.AlignVCenter | Qt.AlignLeft
+        if role == Qt.TextAlignmentRole:
+            return Qt.AlignVCenter | (Qt.AlignHCenter if column.number_format else Qt.AlignLeft)
         return column.tooltip if role == Qt.ToolTipRole else None
 
     def data(self, index: QModelIndex, role: int = Qt.DisplayRole) -> Any:
@@ -128,6 +122,8 @@ class ResultModel(QAbstractTableModel):
             if role == Qt.DecorationRole:
                 return self._icons[class_name]
         if role == Qt.DisplayRole:
+            if column.number_format == PERCENT and 0 < cell < 0.001:
+                return f"{cell:.3%}"  # most rules of a large table would read 0.0%
             return cell if isinstance(cell, str) else column.number_format.format(cell)
         if role == Qt.ToolTipRole and isinstance(cell, str):
             return as_tooltip(*cell.replace(" and ", "\nand ").splitlines())
@@ -148,56 +144,64 @@ def _order_of(cells: np.ndarray) -> np.ndarray:
     return np.array(sorted(range(len(keys)), key=keys.__getitem__))
 
 
-class ResultView(QTableView):
-    """Its selection is a set of the table's rows, which outlives sorting."""
+class _BarDelegate(QStyledItemDelegate):
+    """Draws a share as a line just under its number, however high the row is."""
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex) -> None:
+        super().paint(painter, option, index)
+        cell = QRectF(option.rect).adjusted(5, 0, -3, 0)
+        top = round(cell.center().y() + option.fontMetrics.height() / 2)
+        bar = QRectF(cell.left(), top, max(index.data(_BAR_LENGTH), 0) * cell.width(), 3)
+        painter.fillRect(bar, index.data(_BAR_COLOUR))
+
+
+class ResultView(RowView):
+    """The column named `wide` takes the spare width, and wraps its text.
+
+    The selection is a set of the table's rows, which outlives sorting.
+    """
 
     picked = Signal()
     """The user changed the selection."""
 
-    def __init__(self, columns: Sequence[Column], selectable: bool = False) -> None:
+    def __init__(self, columns: Sequence[Column], wide: str, selectable: bool = False) -> None:
+        model = ResultModel(columns)
         super().__init__(
-            selectionBehavior=QTableView.SelectRows,
-            selectionMode=QTableView.ExtendedSelection if selectable else QTableView.NoSelection,
-            horizontalScrollMode=QTableView.ScrollPerPixel,
-            showGrid=False,
-            wordWrap=False,
-            tabKeyNavigation=False,
+            model,
+            selectionMode=RowView.ExtendedSelection if selectable else RowView.NoSelection,
+            horizontalScrollMode=RowView.ScrollPerPixel,
+            verticalScrollMode=RowView.ScrollPerItem,
+            alternatingRowColors=True,
         )
+        self._model = model
+        self._wide = [column.name for column in columns].index(wide)
         self.selected = _NO_ROWS
-        self._marking = False
-        self._model = ResultModel(columns, self)
-        self.setModel(self._model)
+        self.setWordWrap(True)
         for position, column in enumerate(columns):
             if column.bar:
-                delegate = BarItemDataDelegate(
-                    self, penWidth=3, barFillRatioRole=_BAR_LENGTH, barColorRole=_BAR_COLOUR
-                )
-                self.setItemDelegateForColumn(position, delegate)
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
-
+                self.setItemDelegateForColumn(position, _BarDelegate(self))
         header = self.horizontalHeader()
-        # With the view's own selection, the header asks every selected row whenever it paints.
-        header.setSelectionModel(QItemSelectionModel(self._model, header))
-        header.setResizeContentsPrecision(30)
         header.setSortIndicator(-1, Qt.AscendingOrder)
+        header.setSectionResizeMode(self._wide, QHeaderView.Fixed)
         self.setSortingEnabled(True)
-        self._fit_columns()
 
-        self._model.modelReset.connect(self._mark_rows)
-        self._model.modelReset.connect(self._widen_last_column)
-        self.verticalScrollBar().valueChanged.connect(self._widen_last_column)
-        self.selectionModel().selectionChanged.connect(self._on_selection_changed)
+        # After the event at hand, as new heights move the scroll bar and so call for it again.
+        self._layout_timer = QTimer(self, singleShot=True, interval=0, timeout=self._lay_out)
+        for signal in (
+            model.modelReset,
+            header.sectionResized,
+            header.geometriesChanged,
+            self.verticalScrollBar().valueChanged,
+            self.verticalScrollBar().rangeChanged,
+        ):
+            signal.connect(self._schedule_layout)
+        model.modelReset.connect(self._mark_rows)
+        self._fit_columns()
 
     @property
     def shown(self) -> np.ndarray:
         """The table's rows in the order of the view."""
         return self._model.shown
-
-    def stretch(self, name: str) -> None:
-        """Give the spare width to this column."""
-        position = [column.name for column in self._model.columns].index(name)
-        self.horizontalHeader().setSectionResizeMode(position, QHeaderView.Stretch)
 
     def show_table(
         self, table: Table | None, rows: np.ndarray | None = None, selected: Sequence[int] = ()
@@ -214,53 +218,44 @@ class ResultView(QTableView):
             [as_html(model.index(row, column).data()) for column in range(model.columnCount())]
             for row in range(min(model.rowCount(), limit))
         ]
-        return [[column.name for column in model.columns], *cells]
+        for row in cells:
+            if len(text := row[self._wide]) > _REPORTED_LINE:
+                style = f"white-space: normal; min-width: {_REPORTED_LINE}ch"
+                row[self._wide] = f"<div style='{style}'>{text}</div>"
+        return [[column.name.replace(" ", "<br>") for column in model.columns], *cells]
 
     def _fit_columns(self) -> None:
-        header = self.horizontalHeader()
         for position, column in enumerate(self._model.columns):
-            if header.sectionResizeMode(position) == QHeaderView.Stretch:
-                continue
-            width = max(self.sizeHintForColumn(position) + 8, header.sectionSizeHint(position))
-            self.setColumnWidth(
-                position, min(width, _WIDEST_CLASS) if column.name == CLASS else width
-            )
+            if position != self._wide:
+                width = max(self.sizeHintForColumn(position) + 6, self.title_width(position))
+                self.setColumnWidth(
+                    position, min(width, _WIDEST_CLASS) if column.name == CLASS else width
+                )
 
-    def _widen_last_column(self) -> None:
-        """Make room for the longest text in sight; measuring every row would take seconds."""
-        header = self.horizontalHeader()
-        if header.stretchLastSection():
-            last = header.count() - 1
-            self.setColumnWidth(last, max(self.sizeHintForColumn(last) + 8, self.columnWidth(last)))
+    def _schedule_layout(self) -> None:
+        self._layout_timer.start()
+
+    def _lay_out(self) -> None:
+        """Fit the rows in sight to their text; measuring every row would take minutes."""
+        others = self.horizontalHeader().length() - self.columnWidth(self._wide)
+        self.setColumnWidth(self._wide, max(self.viewport().width() - others, _NARROWEST_TEXT))
+        bar = self.verticalScrollBar()
+        at_end = 0 < bar.value() == bar.maximum()
+        lowest = self.verticalHeader().defaultSectionSize()
+        row, room = max(self.rowAt(0), 0), self.viewport().height()
+        while room > 0 and row < len(self.shown):
+            height = max(self.sizeHintForRow(row) + 4, lowest)
+            self.setRowHeight(row, height)
+            row, room = row + 1, room - height
+        if at_end:
+            self.updateGeometries()
+            bar.setValue(bar.maximum())
 
     def _mark_rows(self) -> None:
         marked = np.isin(self.shown, self.selected)
         self.selected = np.sort(self.shown[marked])
-        self._marking = True
-        select_rows(self, marked)
-        self._marking = False
+        self.select_rows(marked)
 
-    def _on_selection_changed(self) -> None:
-        if not self._marking:
-            self.selected = np.sort(self.shown[selected_rows(self)])
-            self.picked.emit()
-
-
-def select_rows(view: QTableView, mask: np.ndarray) -> None:
-    """Select the rows in a mask, a run of them at a time."""
-    model, selection = view.model(), QItemSelection()
-    last_column = model.columnCount() - 1
-    edges = np.diff(mask, prepend=False, append=False)
-    for start, end in np.flatnonzero(edges).reshape(-1, 2).tolist():
-        selection.select(model.index(start, 0), model.index(end - 1, last_column))
-    # Clearing first spares Qt from comparing each old range with each new one.
-    view.clearSelection()
-    view.selectionModel().select(selection, QItemSelectionModel.Select)
-
-
-def selected_rows(view: QTableView) -> np.ndarray:
-    """The mask of the selected rows."""
-    mask = np.zeros(view.model().rowCount(), bool)
-    for rows in view.selectionModel().selection():
-        mask[rows.top() : rows.bottom() + 1] = True
-    return mask
+    def on_picked(self, mask: np.ndarray) -> None:
+        self.selected = np.sort(self.shown[mask])
+        self.picked.emit()

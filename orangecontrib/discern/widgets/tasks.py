@@ -36,7 +36,8 @@ class TaskMixin(ConcurrentWidgetMixin):
     """Orange's mixin, for tasks that may be held up by the compiler, which cannot be interrupted.
 
     Removing the widget does not wait for such a task, and a task that is queued behind it says
-    what it is waiting for.
+    what it is waiting for. Initialise it after `OWWidget`, which must have the message
+    `Information.compiling`.
     """
 
     def __init__(self) -> None:
@@ -45,6 +46,7 @@ class TaskMixin(ConcurrentWidgetMixin):
         self.__removed = False
         self.__then: Callable[[Any], None] | None = None
         self.__results: list[Any] = []
+        self.statusMessageChanged.connect(self.__show_compiling)
 
     def start(self, task: Callable[..., Any], *args: Any, **kwargs: Any) -> None:
         if self.__removed:
@@ -83,6 +85,9 @@ class TaskMixin(ConcurrentWidgetMixin):
     def __hand_over(self) -> None:
         if self.__results and self.__then is not None:
             self.__then(self.__results.pop())
+
+    def __show_compiling(self, status: str) -> None:
+        self.Information.compiling(shown=status == COMPILING)
 
     def __note_status(self, status: str) -> None:
         self.__worker_status = status

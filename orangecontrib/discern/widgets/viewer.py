@@ -46,7 +46,6 @@ class ModelViewer(DiscernMixin, OWWidget, TaskMixin, openclass=True):  # type: i
         self._given_data: Table | None = None
         self.model: StochasticDiscriminationModel | None = None
         self.data: Table | None = None
-        self.statusMessageChanged.connect(self._on_status_changed)
 
     @Inputs.model
     def set_model(self, model: Model | None) -> None:
@@ -99,9 +98,6 @@ class ModelViewer(DiscernMixin, OWWidget, TaskMixin, openclass=True):  # type: i
         if not isinstance(ex, ValueError | MemoryError | DomainTransformationError):
             raise ex
         self.Error.failed("Out of memory." if isinstance(ex, MemoryError) else ex)
-
-    def _on_status_changed(self, status: str) -> None:
-        self.Information.compiling(shown=status == COMPILING)
 
     def onDeleteWidget(self) -> None:
         self.shutdown()
