@@ -39,6 +39,16 @@ def test_f1_finds_each_widgets_page_with_its_pictures_and_links():
             assert (page.parent / target).is_file(), f"{page.name}: {target}"
 
 
+def test_the_lesson_sheets_are_two_clicks_from_f1():
+    for widget in our_widgets():
+        page = help_page(widget)
+        assert 'href="../lessons.html"' in page.read_text("utf-8")
+    lessons = page.parent.parent / "lessons.html"
+    sheets = re.findall(r'href="(\.\./tutorials/[^"]+)"', lessons.read_text("utf-8"))
+    assert len(sheets) == 6
+    assert all("Questions" in (lessons.parent / sheet).read_text("utf-8") for sheet in sheets)
+
+
 def test_the_quick_start_script_ranks_and_classifies(capsys):
     quickstart.main()
     printed = capsys.readouterr().out
@@ -99,7 +109,9 @@ def test_a_workflow_saved_with_the_first_settings_keeps_its_meaning():
         assert flow.widget("Coverage").shown_rules == 51
         rules = flow.output("Rules", "Rules").get_column("Rule")
     assert {feature.name for feature in reduced.domain.attributes} == {"age", "chest pain", "thal"}
-    same(sorted(scores), sorted(ReliefScorer(4, scaling="rank")(Table("heart_disease"))))
+    same(
+        sorted(scores), sorted(ReliefScorer(n_neighbors=4, scaling="rank")(Table("heart_disease")))
+    )
     learner = StochasticDiscriminationLearner(
         "classic", target_class="1", random_state=5, n_rules=80
     )

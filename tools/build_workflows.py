@@ -11,6 +11,7 @@ from tests.workflows import Workflow
 
 FOLDER = Path(__file__).resolve().parents[1] / "tutorials"
 SD = "Stochastic Discrimination"
+SHEET = " For the sheet, press F1 in a green widget and follow *lessons* at the end of the page."
 TEN_FOLDS = 3  # its place in the list of Test and Score
 
 
@@ -18,7 +19,8 @@ class Example(Workflow):
     def __init__(self, name, title, description):
         super().__init__(title, description, FOLDER)
         self.path = FOLDER / f"{name}.ows"
-        self.note(f"**{title}**\n\n{description}", -50, -150, 860, 90, size=15)
+        text = f"**{title}**\n\n{description}{SHEET if 'lesson' in title else ''}"
+        self.note(text, -50, -150, 860, 90, size=15)
 
     def __exit__(self, error, *_):
         if error is None:
