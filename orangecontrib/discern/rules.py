@@ -33,7 +33,7 @@ def rulesets_table(model: StochasticDiscriminationModel) -> Table:
         CLASS: model.ruleset_codes,
         "Generated": estimator.n_generated_,
         "Kept": estimator.n_kept_,
-        "Uniformity": estimator.uniformity_,
+        "Uniformity": np.where(estimator.n_kept_ > 0, estimator.uniformity_, np.nan),
         "Class mean": estimator.class_coverage_,
         "Rest mean": estimator.rest_coverage_,
         "Midpoint": estimator.midpoint_,

@@ -95,8 +95,9 @@ class TestForm(LearnerTest):
             assert cells(view, "Class") == ["low", TYPED_CLASS, "high"]
             assert cells(view, "Generated") == [f"{count:,}" for count in estimator.n_generated_]
             assert cells(view, "Kept") == [f"{count:,}" for count in estimator.n_kept_]
-            shown = list(map(float, cells(view, "Uniformity")))
-            assert shown == pytest.approx(estimator.uniformity_, rel=0.01)
+            shown, has_rules = np.array(cells(view, "Uniformity")), estimator.n_kept_ > 0
+            expected = pytest.approx(estimator.uniformity_[has_rules], rel=0.01)
+            assert shown[has_rules].astype(float) == expected
             assert self.widget.controls.batch_size.isEnabled() == (strategy == "batch")
 
     def test_a_threshold_that_is_too_low_ends_with_a_warning(self):
@@ -105,6 +106,16 @@ class TestForm(LearnerTest):
         self.choose("uniformity", STRATEGIES["fixed"])
         assert self.fit(mixed(), "classic").estimator.budget_exhausted_.any()
         assert self.widget.Warning.active
+
+    def test_no_rules_do_not_pass_for_perfect_uniformity(self):
+        self.widget.controls.uniformity_threshold.setValue(0)
+        self.widget.controls.n_rules.setValue(5)
+        self.choose("uniformity", STRATEGIES["fixed"])
+        self.fit(mixed(), "classic")
+        kept, uniformity = (
+            cells(self.widget.ruleset_view, name) for name in ("Kept", "Uniformity")
+        )
+        assert uniformity[kept.index("0")] == "–"
 
     def test_the_target_class_applies_only_to_classic_rules_for_two_classes(self):
         self.fit(separable(), "classic")

@@ -18,7 +18,7 @@ from orangecontrib.discern.widgets.choice import Choice
 from orangecontrib.discern.widgets.colours import class_colours, class_icons
 from orangecontrib.discern.widgets.common import as_html
 from orangecontrib.discern.widgets.coverageplots import CoverageView
-from orangecontrib.discern.widgets.resultview import COVERAGE
+from orangecontrib.discern.widgets.resultview import COVERAGE, number_text
 from orangecontrib.discern.widgets.viewer import ModelViewer
 
 MILLISECONDS_PER_STEP = 300
@@ -168,7 +168,7 @@ class OWCoverage(ModelViewer):
         self.source_label.setText(self._source())
         for name, label in self.measure_labels.items():
             value = np.nan if shown is None else shown.curves.get_column(name)[step]
-            label.setText("–" if np.isnan(value) else COVERAGE.format(value))
+            label.setText(number_text(value, COVERAGE))
         if shown is None or self.model is None:
             self.step_label.clear()
             self.view.draw(None)

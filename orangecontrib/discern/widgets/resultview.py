@@ -33,6 +33,14 @@ PERCENT = "{:.1%}"
 COVERAGE = "{:.3g}"  # not in decimals: among 100,000 rules, few cover any one row
 
 
+def number_text(value: float, number_format: str) -> str:
+    if np.isnan(value):
+        return "–"
+    if number_format == PERCENT and 0 < value < 0.001:
+        return f"{value:.3%}"  # most rules of a large table would read 0.0%
+    return number_format.format(value)
+
+
 class Column(NamedTuple):
     """How to show the table's column of this name."""
 
@@ -122,9 +130,7 @@ class ResultModel(QAbstractTableModel):
             if role == Qt.DecorationRole:
                 return self._icons[class_name]
         if role == Qt.DisplayRole:
-            if column.number_format == PERCENT and 0 < cell < 0.001:
-                return f"{cell:.3%}"  # most rules of a large table would read 0.0%
-            return cell if isinstance(cell, str) else column.number_format.format(cell)
+            return cell if isinstance(cell, str) else number_text(cell, column.number_format)
         if role == Qt.ToolTipRole and isinstance(cell, str):
             return as_tooltip(*cell.replace(" and ", "\nand ").splitlines())
         if role == Qt.TextAlignmentRole:
