@@ -86,7 +86,7 @@ def _orders(
     n_classes = max(np.count_nonzero(sizes), 2)
     classes = np.flatnonzero(sizes > 1)
     sizes = sizes[classes]
-    kind = recipe.Kind(*np.array(recipe.KINDS).T[:, :, None])
+    kind = recipe.Kind(*np.array(recipe.KINDS_IN_CELLS if in_cells else recipe.KINDS).T[:, :, None])
     orders = np.zeros((len(recipe.KINDS), len(classes)), ORDER)
     orders["target_class"] = classes
     orders["kind"] = np.arange(len(recipe.KINDS))[:, None]
@@ -101,7 +101,7 @@ def _orders(
     least_cover = kind.least_cover * sizes**recipe.LEAST_COVER_POWER
     orders["least_cover"] = np.maximum(2, np.rint(least_cover))
     orders["impurity"] = kind.impurity
-    orders["adaptive"] = in_cells or kind.adaptive
+    orders["adaptive"] = kind.adaptive
     n_lists = math.ceil(len(classes) / _CLASSES_PER_JOB)
     for first in range(n_lists):
         yield orders[:, first::n_lists].flatten()

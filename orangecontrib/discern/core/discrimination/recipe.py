@@ -47,12 +47,14 @@ class Kind(NamedTuple):
     penalty: float  # a candidate scores √(class rows covered) − penalty × √(other rows covered)
     least_cover: float  # times (rows of the class)^LEAST_COVER_POWER
     impurity: float  # a rule is finished at this many other rows for each row of the class
-    adaptive: bool  # whether features that have done well are drawn more often; in cells, always
+    adaptive: bool  # whether features that have done well are drawn more often
 
 
 BROAD = Kind(0.5, candidates=0.6, penalty=2.25, least_cover=0.075, impurity=0.06, adaptive=False)
 FOCUSED = Kind(0.5, candidates=1.4, penalty=1.8, least_cover=0.12, impurity=0.0, adaptive=True)
 KINDS = (BROAD, FOCUSED)
+# With many rows, a greedier search overfits less than it gains.
+KINDS_IN_CELLS = (BROAD._replace(adaptive=True), FOCUSED._replace(candidates=2.5))
 
 # Adaptive draws
 LEAST_ROWS_FOR_CREDIT = 5
