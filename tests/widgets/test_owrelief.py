@@ -268,7 +268,7 @@ class TestShowing(ReliefTest):
     def test_long_names_give_way_before_a_column_is_out_of_sight(self):
         self.start_with(cross_validate=True, n_folds=2)
         self.widget.show()
-        self.widget.resize(1000, 500)
+        self.widget.resize(128 * self.widget.fontMetrics().horizontalAdvance("0"), 500)
         data = xor()
         features = [feature.renamed(feature.name * 30) for feature in data.domain.attributes]
         self.send(Table.from_numpy(Domain(features, data.domain.class_var), data.X, data.Y))

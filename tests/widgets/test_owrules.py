@@ -109,7 +109,7 @@ class TestRules(ViewerCases, LearningWidgetTest):
     def test_long_rules_wrap_and_no_column_is_out_of_sight(self):
         widget, view = self.widget, self.widget.rule_view
         widget.show()
-        widget.resize(1050, 600)
+        widget.resize(140 * view.fontMetrics().horizontalAdvance("0"), 600)
         self.send(model=mixed_model(), data=mixed()[:1])
         self.sort("Length", Qt.DescendingOrder)
         QTest.qWait(50)
