@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from orangecontrib.discern.core.compilation import lean_kernel
 from orangecontrib.discern.core.discrimination import recipe
 from orangecontrib.discern.core.discrimination.training import Training
+from orangecontrib.discern.core.lanes import popcount
 
 
 def favoured_features(training: Training) -> np.ndarray:
@@ -42,7 +44,8 @@ def _halves(training: Training, rows: np.ndarray) -> tuple[np.ndarray, np.ndarra
         met = conditions.bitsets(training.codes, rows)[::2]
     else:
         met = training.whole.met[::2]
-    counts = np.bitwise_count(met.view(np.uint64)).sum(axis=1, dtype=np.int64)
+    counts = np.zeros(len(met), np.int64)
+    _count_rows(met.view(np.uint64), counts)
     smaller_side = np.minimum(counts, len(rows) - counts)
     order = np.lexsort((-smaller_side, conditions.feature_of_level))
     best = order[conditions.starts[:-1]]
@@ -55,3 +58,11 @@ def _halves(training: Training, rows: np.ndarray) -> tuple[np.ndarray, np.ndarra
 def _moments(halves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     mean = halves.mean(axis=0)
     return mean, halves.T @ halves / len(halves) - np.outer(mean, mean)
+
+
+@lean_kernel
+def _count_rows(sets: np.ndarray, counts: np.ndarray) -> None:
+    """NumPy counts bits only from version 2, which not every Orange has."""
+    for index in range(len(sets)):
+        for word in sets[index]:
+            counts[index] += np.int64(popcount(word))
