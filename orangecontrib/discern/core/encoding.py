@@ -28,6 +28,8 @@ def as_cells(X: Any, may_hold_text: bool, min_rows: int = 0) -> Cells:
         if X.dtype.kind in "OUS" and X.ndim == 2:
             X = pd.DataFrame(X)
     if isinstance(X, pd.DataFrame):
+        if X.shape[1] == 0:
+            raise ValueError("The data has no features.")
         X = X.infer_objects()
         if any(dtype.kind not in "iuf" for dtype in X.dtypes):
             return X

@@ -107,7 +107,9 @@ def _numeric_target(target: np.ndarray, labelled: np.ndarray) -> np.ndarray:
     if target.dtype.kind in "mM":
         target = target.astype(np.int64)
     try:
-        return np.where(labelled, target, np.nan).astype(np.float64)
+        numbers = np.full(len(target), np.nan)
+        numbers[labelled] = target[labelled]
+        return numbers
     except ValueError as error:
         raise ValueError(f"The target should hold numbers: {error}") from None
 

@@ -139,3 +139,13 @@ print(*fitted.feature_importances_.tolist())
     printed = subprocess.check_output([sys.executable, "-"], input=script.encode(), env=environment)
     expected = scores(ReliefF(categorical_features=range(30, 40)), X, y)
     np.testing.assert_allclose(np.array(printed.split(), float), expected, rtol=0, atol=1e-12)
+
+
+def test_the_wrong_kind_of_target_and_a_frame_without_columns_are_named():
+    X = pd.DataFrame({"x": [1.0, 2.0, 3.0]})
+    with pytest.raises(ValueError, match="target should hold numbers"):
+        RReliefF().fit(X, ["a", "b", "a"])
+    with pytest.raises(ValueError, match="target should hold classes"):
+        ReliefF().fit(X, [0.5, 1.5, 2.0])
+    with pytest.raises(ValueError, match="no features"):
+        ReliefF().fit(X.drop(columns="x"), [0, 1, 0])

@@ -54,7 +54,10 @@ class Nearest:
         """Return the number of query rows done. Those marked as `defeated` get no edges."""
         k = min(self.k, len(space))
         ranks = np.arange(k)
-        influence = np.ones(k) if self.sigma is None else np.exp(-((ranks / self.sigma) ** 2))
+        # Any smaller sigma leaves all to the first rank too, but could overflow.
+        influence = (
+            np.ones(k) if self.sigma is None else np.exp(-((ranks / max(self.sigma, 0.01)) ** 2))
+        )
         cumulative = np.concatenate([[0], np.cumsum(influence)])
         # Past this many exact distances, a second pass in floats is the cheaper way.
         retriable = screen.tiles.dtype == np.uint16 and screen.slack[0] >= 0
