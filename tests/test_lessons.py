@@ -115,7 +115,9 @@ def test_leakage(assert_prints):
 def test_weak_rules(assert_prints):
     with Workflow.open(example("04-weak-rules")) as flow:
         assert flow.messages() == {}
-        enrichment = flow.output("Rules", "Rules").get_column("Enrichment")
+        listed = flow.output("Rules", "Rules").get_column
+        enrichment = np.repeat(listed("Enrichment"), listed("Copies").astype(int))
+        assert "with copies: 500" in flow.widget("Rules").info_label.text()
         curves = flow.widget("Coverage").replay.curves
     assert len(enrichment) == 500
     assert enrichment.min() > 0

@@ -120,7 +120,7 @@ class OWRules(ModelViewer):
 
     def _add_controls(self) -> None:
         self.info_label = gui.widgetLabel(gui.vBox(self.controlArea, "Info"))
-        self.info_label.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 24)
+        self.info_label.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 25)
         box = gui.vBox(self.controlArea, "Filter")
         self.classes = Choice(self, "class_filter", self._on_filter_changed, searchable=True)
         self.features = Choice(self, "feature_filter", self._on_filter_changed, searchable=True)
@@ -225,11 +225,14 @@ class OWRules(ModelViewer):
 
     def _describe(self) -> None:
         if self.model is None:
-            self.info_label.setText("No model on input.\n\n\n")
+            self.info_label.setText("No model on input.\n\n\n\n")
             return
+        shown = self.rule_view.shown
+        copies = self.listing.distinct.get_column("Copies")[shown].sum() if self.listing else 0
         lines = [
             f"Rules in the model: {self.model.n_rules:,}",
-            f"Distinct ones listed: {len(self.rule_view.shown):,}",
+            f"Listed, with copies: {copies:,.0f}",
+            f"Listed, distinct: {len(shown):,}",
             f"Selected: {len(self.rule_view.selected):,}",
             "Send one row to explain it."
             if self.explanation is None
