@@ -16,10 +16,12 @@ from orangecontrib.discern.core.lanes import (
     bits,
     convert,
     full_like,
+    get,
     greater,
     lesser,
     load8,
     magnitude,
+    put,
     round_up,
     store,
     tile_width,
@@ -29,6 +31,7 @@ from orangecontrib.discern.core.relief.space import TIE, Space
 
 # Multiples of this put halves, thirds, quarters, fifths and tenths on the grid with no error.
 _GRID = 240
+_STRIP = 256
 _FLOAT32_ROUNDING = 2.0**-24
 
 
@@ -65,7 +68,7 @@ def integer_screen(space: Space, dtype: Any) -> Screen:
         finest = (2**31 - 8 * widest) / (_reach(space, run) + rest)
     levels = int(finest) - int(finest) % (_GRID if finest >= _GRID else 2)
 
-    cells, (sums, blanks, errors, _) = _round(space, dtype, levels, np.zeros(width))
+    tiles, (sums, blanks, errors, _) = _round(space, dtype, levels, np.zeros(width))
     signed = sums if dtype == np.uint16 else -sums
     offsets = np.rint((signed + levels * blanks) / 2)
     errors += np.abs(2 * offsets - signed - levels * blanks)
@@ -74,7 +77,7 @@ def integer_screen(space: Space, dtype: Any) -> Screen:
     else:
         slack = (errors + errors.max() + levels * TIE + 0.001).astype(np.int64)
     whole = offsets.astype(np.int64)
-    return _assemble(space, cells, run, np.int32(levels // 2), whole, whole, slack)
+    return _assemble(space, tiles, run, np.int32(levels // 2), whole, whole, slack)
 
 
 def float_screen(space: Space, dtype: Any) -> Screen:
@@ -88,16 +91,16 @@ def float_screen(space: Space, dtype: Any) -> Screen:
     """
     width, run = space.numbers.shape[1], 32
     centre = np.zeros(width) if dtype == np.float64 else np.median(_sample(space), axis=0)
-    cells, (sums, blanks, _, sizes) = _round(space, dtype, 1, centre)
+    tiles, (sums, blanks, _, sizes) = _round(space, dtype, 1, centre)
     offsets = (blanks - sums) / 2
     if dtype == np.float64:
-        return _assemble(space, cells, run, dtype(0.5), offsets, offsets, np.full(len(space), -1))
+        return _assemble(space, tiles, run, dtype(0.5), offsets, offsets, np.full(len(space), -1))
 
     sizes += 1000 * TIE
     roundings = min(run, width) + width / run + space.codes.shape[1] / 128 + 6
     share = 2 * 5 * roundings * _FLOAT32_ROUNDING + TIE / sizes
     slack = np.ceil(1.01 * share / _FLOAT32_ROUNDING).astype(np.int64)
-    return _assemble(space, cells, run, dtype(0.5), offsets, offsets + sizes, slack)
+    return _assemble(space, tiles, run, dtype(0.5), offsets, offsets + sizes, slack)
 
 
 def _sample(space: Space) -> np.ndarray:
@@ -117,35 +120,37 @@ def _reach(space: Space, run: int) -> float:
 def _round(
     space: Space, dtype: Any, levels: int, origin: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The cells, and each row's sums of cells, of blanks, of rounding errors and of sizes."""
-    cells = aligned((round_up(len(space), PADDING), len(origin)), dtype)
-    cells[len(space) :] = 0
-    totals = np.empty((4, len(space)))
-    half = 0.0 if cells.dtype.kind == "f" else 0.5
-    _convert(space.numbers, origin, float(levels), half, cells, totals)
-    return cells, totals
+    """The tiles, and each row's sums of cells, of blanks, of rounding errors and of sizes."""
+    height = tile_width(np.dtype(dtype).itemsize)
+    n_tiles = round_up(len(space), PADDING) // height
+    tiles = aligned((n_tiles, len(space.number_features), height), dtype)
+    tiles[len(space) // height :] = 0
+    totals = np.zeros((4, len(space)))
+    half = 0.0 if tiles.dtype.kind == "f" else 0.5
+    _convert(space.numbers, origin, float(levels), half, np.empty(_STRIP, dtype), tiles, totals)
+    return tiles, totals
 
 
 def _assemble(
     space: Space,
-    cells: np.ndarray,
+    tiles: np.ndarray,
     run: int,
     unit: Any,
     candidate_offsets: np.ndarray,
     query_offsets: np.ndarray,
     slack: np.ndarray,
 ) -> Screen:
-    offsets = np.zeros((2, len(cells)), unit.dtype)
+    n_rows = round_up(len(space), PADDING)
+    offsets = np.zeros((2, n_rows), unit.dtype)
     offsets[0, : len(space)], offsets[1, : len(space)] = candidate_offsets, query_offsets
     masked = space.has_missing_codes
     # The features come with the fewest values first, so the last of each 8 needs most bits.
     lasts = np.minimum(np.arange(7, space.codes.shape[1], 8), len(space.code_limits) - 1)
     starts = np.zeros(len(lasts) + 1, np.int64)
     np.cumsum(np.frexp(space.code_limits[lasts])[1] + masked, out=starts[1:])
-    planes = np.zeros((len(cells), starts[-1]), np.uint8)
+    planes = np.zeros((n_rows, starts[-1]), np.uint8)
     if len(lasts):
         _split_bits(space.codes, starts, masked, planes)
-    tiles = _tiled(cells[:, : len(space.number_features)])
     return Screen(tiles, run, _tiled(planes), starts, masked, unit, offsets[0], offsets[1], slack)
 
 
@@ -180,23 +185,32 @@ def _convert(
     levels: float,
     half: float,
     cells: np.ndarray,
+    tiles: np.ndarray,
     totals: np.ndarray,
 ) -> None:
-    width = numbers.shape[1]
-    zeros = full_like(load8(totals, 0), 0)
-    for row in range(len(numbers)):
-        row_sum = blank = error = size = zeros
-        for column in range(0, width, 8):
-            number = load8(numbers, row * width + column)
-            exact = (magnitude(number) - load8(origin, column)) * levels
-            cell = convert(exact + half, cells)
-            store(cells, row * width + column, cell)
-            row_sum += convert(cell, totals)
-            blank -= lesser(number, 0)
-            error += magnitude(convert(cell, totals) - exact)
-            size += magnitude(exact)
-        totals[0, row], totals[1, row] = total(row_sum), total(blank)
-        totals[2, row], totals[3, row] = total(error), total(size)
+    """Strip by strip, so that a tile's part stays in the cache; `cells` holds a row of one."""
+    _, n_columns, height = tiles.shape
+    width, zeros = numbers.shape[1], full_like(load8(totals, 0), 0)
+    for tile in range((len(numbers) + height - 1) // height):
+        for strip in range(0, width, _STRIP):
+            for row in range(tile * height, min(tile * height + height, len(numbers))):
+                row_sum = blank = error = size = zeros
+                for column in range(strip, min(strip + _STRIP, width), 8):
+                    number = load8(numbers, row * width + column)
+                    exact = (magnitude(number) - load8(origin, column)) * levels
+                    cell = convert(exact + half, cells)
+                    store(cells, column - strip, cell)
+                    row_sum += convert(cell, totals)
+                    blank -= lesser(number, 0)
+                    error += magnitude(convert(cell, totals) - exact)
+                    size += magnitude(exact)
+                totals[0, row] += total(row_sum)
+                totals[1, row] += total(blank)
+                totals[2, row] += total(error)
+                totals[3, row] += total(size)
+                start = (tile * n_columns + strip - tile) * height + row
+                for column in range(min(_STRIP, n_columns - strip)):
+                    put(tiles, start + column * height, get(cells, column))
 
 
 @lean_kernel
