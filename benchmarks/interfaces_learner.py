@@ -124,7 +124,7 @@ def time_gestures(data: Table, model: Any, coverage: Any, rules: Any) -> None:
     def sort(name: str) -> None:
         view.show_table(None)  # forgets the orders found so far
         view.sortByColumn(columns.index(name), Qt.AscendingOrder)
-        view.show_table(rules.listing.rules)
+        view.show_table(rules.listing.distinct)
 
     def reverse() -> None:
         header = view.horizontalHeader()
@@ -137,7 +137,8 @@ def time_gestures(data: Table, model: Any, coverage: Any, rules: Any) -> None:
         view.selectAll()
 
     def scatter_selection() -> None:
-        view.show_table(rules.listing.rules, selected=np.arange(model.n_rules // 2))
+        listed = rules.listing.distinct
+        view.show_table(listed, selected=np.arange(len(listed) // 2))
 
     def filter_by(index: int) -> None:
         rules.features.combo.setCurrentIndex(index)
