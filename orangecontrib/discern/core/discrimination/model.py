@@ -109,7 +109,8 @@ def _moments_of_all(
     for part, progress in _parts(len(training.target), _COUNTS_AT_ONCE // n_classes, callback):
         target, weights = training.target[part], training.weights[part]
         for own, counts in enumerate(counter.count(training.codes[part], progress)):
-            moments[:, :, [own]] += moments_of(counts / n_rules[own], target == own, weights)
+            coverage = counts.astype(np.float64) / n_rules[own]
+            moments[:, :, [own]] += moments_of(coverage, target == own, weights)
     return moments[:, :, classes]
 
 
