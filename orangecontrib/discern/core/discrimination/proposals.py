@@ -208,7 +208,7 @@ def _separating_condition(table: Table, feature: int, own: int, other: int, coin
     if (own > last) | (other > last):
         return 2 * last + (own > last)
     away = (abs(other - own) * recipe.EIGHTHS_TO_RIVAL - coin) >> 3  # cuts nearer the anchor
-    cut = 2 * (own - away - 1) + 1 if own > other else 2 * (own + away)
+    cut = 2 * own + (2 * away ^ (other - own) >> 63)  # `<=` further up, or else `>` further down
     # Rare categories share the last level and have no conditions. Of two, `==` reads better.
     equal = (own < last) & ((coin == 1) | (other == last) | (last - first == 2))
     category = 2 * other + 1 + equal * (2 * own - 2 * other - 1)
