@@ -97,13 +97,21 @@ def test_rows_of_rules_and_rules_of_a_row(fitted):
     assert recurring.count.sum() == np.diff(fitted.rules.offsets)[own].sum() > 0
 
 
-def test_evidence_weighs_rules_by_size_and_counts_near_misses():
-    X, y = mixed(700)
+@pytest.mark.parametrize("n_rows", [1, 15, 17, 31, 32, 33, 513])
+def test_a_row_gets_the_same_answer_among_any_number_of_others(fitted, n_rows):
+    X = mixed(600, seed=5)[0]
+    expected = fitted.model.predict_proba(X)[-n_rows:]
+    assert_allclose(fitted.model.predict_proba(X[-n_rows:]), expected, atol=1e-9)
+
+
+@pytest.mark.parametrize("n_classes", [2, 7])
+def test_evidence_weighs_rules_by_size_and_counts_near_misses(n_classes):
+    X, y = mixed(710, n_classes)
     estimator = for_mixed().fit(X, y)
     rules, codes = estimator._model.rules, estimator._codes(X)
     words = rules.conditions.bitsets(codes, np.arange(len(X)))
     met = np.unpackbits(words.view(np.uint8), axis=1, count=len(X), bitorder="little")
-    scheme = evidence_scheme(rules, 2)
+    scheme = evidence_scheme(rules, n_classes)
     expected = np.zeros((scheme.n_slots, 4, len(X)))
     for rule, terms in enumerate(np.split(rules.terms, rules.offsets[1:-1])):
         failed = (met[terms] == 0).sum(axis=0)

@@ -8,6 +8,7 @@ any bits, in whole blocks.
 import numpy as np
 
 from orangecontrib.discern.core.compilation import step
+from orangecontrib.discern.core.discrimination.tiles import truths
 from orangecontrib.discern.core.lanes import (
     aligned,
     bits,
@@ -28,7 +29,6 @@ BLOCK_BITS = WORD_BITS * BLOCK_WORDS
 
 Span = tuple[int, int]
 
-_LANE_BITS = 1 << np.arange(32, dtype=np.uint32)
 # For each byte, the positions of its set bits come first.
 _SET_BITS = np.argsort(~np.arange(256)[:, None] >> np.arange(8) & 1, kind="stable").astype(np.int32)
 
@@ -85,8 +85,7 @@ def list_occupied(sets: np.ndarray, i: int, span: Span, words: np.ndarray) -> in
 @step
 def where_set(flags: int, values: np.ndarray) -> np.ndarray:
     """32 lanes of values, with 0 in those whose bit in `flags` is not set."""
-    lane_bits = load32(_LANE_BITS, 0)
-    return where(full_like(lane_bits, flags) & lane_bits != 0, values, 0)
+    return where(truths(flags), values, 0)
 
 
 @step

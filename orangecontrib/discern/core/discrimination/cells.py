@@ -10,6 +10,9 @@ from orangecontrib.discern.core.compilation import lean_kernel
 from orangecontrib.discern.core.discrimination import recipe
 from orangecontrib.discern.core.discrimination.conditions import Conditions
 from orangecontrib.discern.core.discrimination.training import Training
+from orangecontrib.discern.core.lanes import get, put
+
+_ROWS_AT_ONCE = 32
 
 
 class Cells(NamedTuple):
@@ -107,15 +110,20 @@ class Router:
     """Finds the cells that rows fall in."""
 
     def __init__(self, cells: Cells, conditions: Conditions) -> None:
-        self._conditions = conditions
         self._cells = cells
         if len(cells.parent) == 1:
             return
         self._roots = np.append(np.flatnonzero(cells.parent < 0), len(cells.parent))
-        self._feature = np.append(conditions.feature_of_level, 0)[cells.condition // 2]
-        parents, first, counts = np.unique(cells.parent, return_index=True, return_counts=True)
-        self._children = np.zeros((len(cells.parent), 2), np.int64)
-        self._children[parents[1:]] = np.column_stack([first, first + counts])[1:]
+        children = np.flatnonzero(cells.parent >= 0)
+        parents, (level, odd) = cells.parent[children], np.divmod(cells.condition[children], 2)
+        feature = conditions.feature_of_level[level]
+        code, missing = level - conditions.starts[feature], np.diff(conditions.starts)[feature]
+        side = odd + (code == missing - 1)
+        lowest = code * conditions.categorical[feature]
+        self._splits = np.zeros((len(cells.parent), 4), np.int32)
+        self._splits[parents[side == 0]] = np.transpose([feature, lowest, code, missing])[side == 0]
+        self._next = np.arange(len(cells.parent), dtype=np.int32)[:, None].repeat(3, axis=1)
+        self._next[parents, side] = children
 
     def visits(
         self, codes: np.ndarray, wanted: Callable[[int, int], bool]
@@ -128,11 +136,11 @@ class Router:
             yield 0, np.arange(len(codes))
             return
         ends = np.empty(len(codes), np.int32)
-        tree = self._cells.condition, self._feature, self._children
         for root, end in pairwise(self._roots):
             if not wanted(root, end):
                 continue
-            _descend(self._conditions, codes, root, *tree, ends)
+            ends.fill(root)
+            _descend(codes, self._splits, self._next, ends)
             if len(codes) == 1:
                 yield ends[0], np.zeros(1, np.int64)
                 continue
@@ -145,31 +153,22 @@ class Router:
 
 
 @lean_kernel
-def _descend(
-    conditions: Conditions,
-    codes: np.ndarray,
-    root: int,
-    condition: np.ndarray,
-    feature: np.ndarray,
-    children: np.ndarray,
-    ends: np.ndarray,
-) -> None:
-    """Take each row down a tree, until it meets the condition of no child."""
-    for row in range(len(codes)):
-        node = root
-        child, stop = children[node, 0], children[node, 1]
-        while child < stop:
-            split = feature[child]
-            own = conditions.starts[split] + codes[row, split]
-            level, odd = condition[child] >> 1, condition[child] & 1 == 1
-            end = conditions.starts[split + 1]
-            if own == end or level == end - 1:
-                meets = own == end and level == end - 1
-            else:
-                meets = odd != (own == level if conditions.categorical[split] else own <= level)
-            if meets:
-                node = child
-                child, stop = children[node, 0], children[node, 1]
-            else:
-                child += 1
-        ends[row] = node
+def _descend(codes: np.ndarray, splits: np.ndarray, next_: np.ndarray, nodes: np.ndarray) -> None:
+    """Move each row down from its node, until it meets the condition of no child.
+
+    A split is a feature, the range of codes that meet its even condition, and the missing code.
+    `next_` has the child for the even condition, the odd one and neither, or else the node itself.
+    Rows take each step side by side, so that the processor neither guesses nor waits.
+    """
+    for start in range(0, len(codes), _ROWS_AT_ONCE):
+        stop = start + _ROWS_AT_ONCE if start + _ROWS_AT_ONCE < len(codes) else len(codes)
+        moved = True
+        while moved:
+            moved = False
+            for row in range(start, stop):
+                node = get(nodes, row)
+                code = get(codes, row * codes.shape[1] + get(splits, 4 * node))
+                odd = (code < get(splits, 4 * node + 1)) | (code > get(splits, 4 * node + 2))
+                child = get(next_, 3 * node + odd + (code == get(splits, 4 * node + 3)))
+                put(nodes, row, child)
+                moved |= child != node

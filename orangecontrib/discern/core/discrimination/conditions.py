@@ -13,16 +13,20 @@ from orangecontrib.discern.core.discrimination.bitsets import (
     new_bitsets,
 )
 from orangecontrib.discern.core.discrimination.cuts import numeric_cuts
+from orangecontrib.discern.core.discrimination.tiles import prefetch
 from orangecontrib.discern.core.inputs import TrainingData
 from orangecontrib.discern.core.lanes import (
+    aligned,
     bits,
+    convert,
     full_like,
     get,
     load8,
-    load16,
-    lowest_bit,
+    load32,
     put,
+    round_up,
     store,
+    where,
 )
 from orangecontrib.discern.core.progress import Callback
 
@@ -30,6 +34,9 @@ OPERATORS = (">", "<=", "==", "!=", "known", "missing")
 ABOVE, AT_MOST, EQUAL, UNEQUAL, KNOWN, MISSING = range(6)
 
 _VALUES_AT_ONCE = 2_000_000
+_ROWS_AT_ONCE = 32
+_VALUES_AHEAD = 24
+_NO_ROW = 2**15 - 1  # above every code; lanes compare as signed numbers
 
 
 class Conditions(NamedTuple):
@@ -55,21 +62,26 @@ class Conditions(NamedTuple):
         return np.repeat(np.arange(len(self.columns)), np.diff(self.starts))
 
     def encode(self, values: np.ndarray, callback: Callback | None = None) -> np.ndarray:
-        """The codes, (rows, features), of a read-only table."""
-        codes = np.empty((len(values), len(self.columns)), np.uint16)
-        padded = self._replace(values=np.append(self.values, np.zeros(16)))
-        n_rows = _VALUES_AT_ONCE // (len(self.columns) + 1) + 1
+        """The codes, (rows, features) in Fortran order, of a read-only table."""
+        by_feature = aligned((len(self.columns), len(values)), np.uint16)
+        n_rows = round_up(_VALUES_AT_ONCE // (len(self.columns) + 1) + 1, _ROWS_AT_ONCE)
         for start in range(0, len(values), n_rows):
             if callback:
                 callback(start / len(values))
-            _encode(padded, values[start : start + n_rows], codes[start : start + n_rows])
-        return codes
+            stop = min(start + n_rows, len(values))
+            _encode(self, values, start, stop, np.zeros(_ROWS_AT_ONCE), by_feature)
+        return by_feature.T
 
     def bitsets(self, codes: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """For each condition, the set of the positions in `rows` that meet it."""
         met = new_bitsets(self.n_conditions, len(rows))
-        mark_rows(self, codes, rows, met)
+        self.mark(codes, rows, met)
         return met
+
+    def mark(self, codes: np.ndarray, rows: np.ndarray, met: np.ndarray) -> None:
+        """Fill `met`, (conditions, words), with the `bitsets`."""
+        steps = (1, len(codes)) if codes.flags.f_contiguous else (codes.shape[1], 1)
+        _mark(self, codes.ravel("A"), steps, rows, np.empty(BLOCK_BITS, np.uint16), met)
 
     def spelled_out(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The column, operator and value of every condition."""
@@ -147,49 +159,87 @@ def _from_levels(columns: np.ndarray, categorical: np.ndarray, values: np.ndarra
 
 
 @lean_kernel
-def _encode(conditions: Conditions, values: np.ndarray, codes: np.ndarray) -> None:
-    """Halve each feature's levels down to 16, and compare a value with those at once."""
+def _encode(
+    conditions: Conditions,
+    values: np.ndarray,
+    start: int,
+    stop: int,
+    column: np.ndarray,
+    by_feature: np.ndarray,
+) -> None:
+    """Gather 32 of a feature's values in `column`, and compare them with each level.
+
+    The last 32 rows overlap those before. With fewer in all, codes spill over the next feature's,
+    which are written later.
+    """
     columns, categorical, starts, levels = conditions
-    for row in range(codes.shape[0]):
-        for feature in range(codes.shape[1]):
-            value = get(values, row * values.shape[1] + get(columns, feature))
-            first, end = get(starts, feature), get(starts, feature + 1)
-            level, remaining = first, end - first
-            while remaining > 16:
-                half = remaining >> 1
-                level += half * (get(levels, level + half - 1) < value)
-                remaining -= half
-            near = load16(levels, level)
-            level += lowest_bit(bits(full_like(near, value) <= near) | 1 << 15)
-            if categorical[feature] and get(levels, level) != value:
-                level = end - 1
-            put(codes, row * codes.shape[1] + feature, (level if value == value else end) - first)
+    n_rows, width = values.shape
+    count = _ROWS_AT_ONCE if n_rows > _ROWS_AT_ONCE else n_rows
+    for block in range(start, stop, _ROWS_AT_ONCE):
+        row = block if block + count < n_rows else n_rows - count
+        for feature in range(len(columns)):
+            at = row * width + get(columns, feature)
+            for place in range(count):
+                put(column, place, get(values, at + place * width))
+            # Too many rows for the processor to read ahead in: each asks once per cache line.
+            for place in range(4 * (feature & 7), 4 * (feature & 7) + 4):
+                prefetch(values, at + place * width + _VALUES_AHEAD)
+            own = load32(column, 0)
+            first, last = get(starts, feature), get(starts, feature + 1) - 1
+            codes = code = full_like(own, last - first)
+            for level in range(last - 1, first - 1, -1):
+                code -= 1
+                if categorical[feature]:
+                    codes = where(own != get(levels, level), codes, code)
+                else:
+                    codes = where(own <= get(levels, level), code, codes)
+            codes = where(own <= own, codes, last + 1 - first)  # false for NaN
+            store(by_feature, feature * n_rows + row, convert(codes, by_feature))
 
 
 @lean_kernel
-def mark_rows(conditions: Conditions, codes: np.ndarray, rows: np.ndarray, met: np.ndarray) -> None:
-    """Fill `met`, (conditions, words), so that bit i tells whether `rows[i]` meets a condition."""
-    starts, n_features, width = conditions.starts, codes.shape[1], met.shape[1]
-    for word in range(0, width, BLOCK_WORDS):
-        start = word * WORD_BITS
-        stop = start + BLOCK_BITS if start + BLOCK_BITS < len(rows) else len(rows)
+def _mark(
+    conditions: Conditions,
+    codes: np.ndarray,
+    steps: tuple[int, int],
+    rows: np.ndarray,
+    column: np.ndarray,
+    met: np.ndarray,
+) -> None:
+    """Gather a block of a feature's codes in `column`, and compare them with each level.
+
+    `steps` lead through the flat `codes` to the next row and to the next feature.
+    """
+    _, categorical, starts, _ = conditions
+    n_features, width = len(categorical), met.shape[1]
+    for block in range(0, width, BLOCK_WORDS):
+        start = block * WORD_BITS
+        count = BLOCK_BITS if start + BLOCK_BITS < len(rows) else len(rows) - start
+        for position in range(count, BLOCK_BITS):
+            put(column, position, _NO_ROW)
         for feature in range(n_features):
-            first, last = starts[feature], starts[feature + 1] - 1
-            known = full_like(load8(met, 0), 0)
-            for level in range(first, last + 1):
-                store(met, 2 * level * width + word, known)
-            store(met, (2 * last + 1) * width + word, known)
+            for position in range(count):
+                row = get(rows, start + position)
+                put(column, position, get(codes, row * steps[0] + feature * steps[1]))
+            for line in range(0, count, 32):
+                prefetch(codes, get(rows, start + line) * steps[0] + (feature + 2) * steps[1])
 
-            # Each row first goes to the even condition of its own level only, or to `missing`.
-            for position in range(start, stop):
-                own = 2 * (first + get(codes, get(rows, position) * n_features + feature))
-                at = (own - (own > 2 * last)) * width + (position >> 6)
-                put(met, at, get(met, at) | 1 << (position & 63))
+            # The rows up to each code go to its even condition; for `missing`, that is all rows.
+            first, last = get(starts, feature), get(starts, feature + 1) - 1
+            known_at, missing_at = 2 * last * width + block, (2 * last + 1) * width + block
+            for level in range(first, last + 2):
+                at = missing_at if level > last else 2 * level * width + block
+                for word in range(BLOCK_WORDS):
+                    low = bits(load32(column, word * WORD_BITS) <= level - first)
+                    high = bits(load32(column, word * WORD_BITS + 32) <= level - first)
+                    put(met, at + word, low | high << 32)
 
-            for level in range(first, last + 1):
-                known |= load8(met, 2 * level * width + word)
-                if level == last or not conditions.categorical[feature]:
-                    store(met, 2 * level * width + word, known)
-            for level in range(first, last):
-                even = load8(met, 2 * level * width + word)
-                store(met, (2 * level + 1) * width + word, known ^ even)
+            known = load8(met, known_at)
+            store(met, missing_at, load8(met, missing_at) ^ known)
+            earlier = full_like(known, 0)
+            for at in range(2 * first * width + block, known_at, 2 * width):
+                up_to = load8(met, at)
+                store(met, at, up_to ^ earlier)
+                store(met, at + width, up_to ^ earlier ^ known)
+                if categorical[feature]:
+                    earlier = up_to

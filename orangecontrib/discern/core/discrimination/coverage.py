@@ -11,12 +11,24 @@ from orangecontrib.discern.core.discrimination.bitsets import (
     new_bitsets,
     where_set,
 )
-from orangecontrib.discern.core.discrimination.conditions import mark_rows
 from orangecontrib.discern.core.discrimination.rules import Rules
-from orangecontrib.discern.core.lanes import full_like, get, load8, load32, put, store
+from orangecontrib.discern.core.discrimination.tiles import TILE, prefetch, transpose
+from orangecontrib.discern.core.lanes import (
+    aligned,
+    convert,
+    full_like,
+    get,
+    load8,
+    load16,
+    load32,
+    store,
+)
 from orangecontrib.discern.core.progress import Callback
 
 _RULES_AT_ONCE = 255
+_RULES_AHEAD = 16
+_DIGIT_VALUES = (1 << np.arange(8, dtype=np.int16)).repeat(32)
+_STRIDE = BLOCK_BITS + TILE  # rows a power of two apart would compete for the same cache lines
 
 
 class Scheme(NamedTuple):
@@ -24,6 +36,7 @@ class Scheme(NamedTuple):
 
     A slot has one sum for each column of `factors`, to which a covering rule adds the factor of
     its grade. With `near_misses` one more sum counts the rules that fail in at most one condition.
+    The number of sums must divide `TILE`.
     """
 
     n_slots: int
@@ -41,7 +54,8 @@ class _Runs(NamedTuple):
     """A cell's rules in runs of the same slot and grade."""
 
     order: np.ndarray  # (rules,)
-    runs: np.ndarray  # (runs, 3) slot, grade and end in `order`
+    groups: np.ndarray  # (runs,) slot × grades + grade
+    ends: np.ndarray  # (runs,) in `order`
 
 
 class Counter:
@@ -56,20 +70,27 @@ class Counter:
     def count(self, codes: np.ndarray, callback: Callback | None = None) -> np.ndarray:
         """The sums of each row, as float32 of shape (slots, sums, rows)."""
         rules, scheme = self._rules, self._scheme
-        sums = np.zeros((scheme.n_slots, scheme.n_sums, len(codes)), np.float32)
+        if len(rules.cells.parent) > 1:  # a cell's rows lie far apart, so each is read whole
+            codes = np.ascontiguousarray(codes)
+        n_sums = scheme.n_slots * scheme.n_sums
+        # A cell's rows lie anywhere, so a row keeps a tile's width of its sums side by side.
+        sums = aligned((-(-n_sums // TILE), len(codes), TILE), np.float32)
+        scratch = aligned((TILE, _STRIDE), np.float32)
+        sums[:] = scratch[:] = 0
         met = new_bitsets(rules.conditions.n_conditions, BLOCK_BITS)
         covers = new_bitsets(2 * _RULES_AT_ONCE, BLOCK_BITS)
-        scratch = np.zeros((scheme.n_sums + 1, BLOCK_BITS), np.float32)
         for cell, rows in rules.router.visits(codes, self._has_rules):
             runs = self._runs(cell)
             for start in range(0, len(rows) if len(runs.order) else 0, BLOCK_BITS):
                 if callback:
                     callback((cell + start / len(rows)) / len(rules.cells.parent))
                 block = rows[start : start + BLOCK_BITS]
-                mark_rows(rules.conditions, codes, block, met)
-                arrays = rules.terms, rules.offsets, *runs, scheme.factors
+                rules.conditions.mark(codes, block, met)
+                arrays = rules.terms, rules.offsets, *runs, scheme.factors, scheme.n_sums
                 _count_block(met, *arrays, block, covers, scratch, sums)
-        return sums
+        by_sum = sums[:, :, :n_sums].transpose(0, 2, 1).copy()
+        by_sum = by_sum.reshape(len(by_sum) * by_sum.shape[1], len(codes))[:n_sums]
+        return by_sum.reshape(scheme.n_slots, scheme.n_sums, len(codes))
 
     def _has_rules(self, first_node: int, end_node: int) -> bool:
         start, stop = self._rules.cell_starts[[first_node, end_node]]
@@ -79,20 +100,22 @@ class Counter:
         """Arranged when a row first falls in the cell."""
         if cell not in self._arranged:
             start, stop = self._rules.cell_starts[cell : cell + 2]
-            own = np.arange(start, stop)
-            if self._chosen is not None:
-                own = start + np.flatnonzero(self._chosen[start:stop])
-            n_grades = len(self._scheme.factors)
-            groups = self._scheme.slots[own].astype(np.int64) * n_grades
-            if self._scheme.grades is not None:
-                groups += self._scheme.grades[own]
+            scheme, n_grades = self._scheme, len(self._scheme.factors)
+            own: slice | np.ndarray = slice(start, stop)
+            numbers = np.arange(start, stop, dtype=np.uint32)
+            if self._chosen is not None and not self._chosen[own].all():
+                own = start + self._chosen[own].nonzero()[0]
+                numbers = own.astype(np.uint32)
+            # Narrow keys sort fastest.
+            groups = scheme.slots[own].astype(np.min_scalar_type(scheme.n_slots * n_grades * 16))
+            if scheme.grades is not None:
+                groups = groups * n_grades + scheme.grades[own]
             # Among rules of one length, the processor foresees where each ends.
-            keys = groups * 16 + np.minimum(self._rules.labels.length[own], 15)
-            order = np.argsort(keys.astype(np.min_scalar_type(keys.max(initial=0))), kind="stable")
+            keys = groups * 16 + (self._rules.labels.length[own] & 15)
             counts = np.bincount(groups)
             present = counts.nonzero()[0]
-            runs = np.column_stack([*np.divmod(present, n_grades), counts[present].cumsum()])
-            self._arranged[cell] = _Runs(own[order].astype(np.uint32), runs)
+            order = numbers.take(keys.argsort(kind="stable"))
+            self._arranged[cell] = _Runs(order, present, counts[present].cumsum())
         return self._arranged[cell]
 
 
@@ -107,46 +130,44 @@ def _count_block(
     terms: np.ndarray,
     offsets: np.ndarray,
     order: np.ndarray,
-    runs: np.ndarray,
+    groups: np.ndarray,
+    ends: np.ndarray,
     factors: np.ndarray,
+    n_sums: int,
     rows: np.ndarray,
     covers: np.ndarray,
     scratch: np.ndarray,
     sums: np.ndarray,
 ) -> None:
-    """Add to `sums` for up to 512 rows. `scratch`, (sums + 1, 512), is zero before and after."""
-    n_sums, n_factors = sums.shape[1], factors.shape[1]
-    plain = n_sums * BLOCK_BITS  # the last row of `scratch` counts a run's covering rules
+    """Add to `sums`, (tiles, rows, TILE), for up to 512 rows.
+
+    `scratch` collects one tile's sums, each in a row. It is zero before and after.
+    """
+    n_grades, n_factors = factors.shape
     start = np.int64(0)
-    for run in range(len(runs)):
-        slot, grade, end = runs[run, 0], runs[run, 1], runs[run, 2]
+    for run in range(len(ends)):
+        group, end = get(groups, run), get(ends, run)
+        first, grade = group // n_grades * n_sums, group % n_grades
         while start < end:
             count = end - start if end - start < _RULES_AT_ONCE else _RULES_AT_ONCE
             _apply_rules(met, terms, offsets, order, start, count, covers)
-            for near in range(1 + n_sums - n_factors):
-                _add_up(
-                    covers,
-                    near * _RULES_AT_ONCE,
-                    count,
-                    scratch,
-                    plain - near * BLOCK_BITS,
-                    len(rows),
-                )
             start += count
-        for row in range(0, len(rows), 32):
-            counts = load32(scratch, plain + row)
-            store(scratch, plain + row, full_like(counts, 0))
-            for index in range(n_factors):
-                at = index * BLOCK_BITS + row
-                store(scratch, at, load32(scratch, at) + counts * factors[grade, index])
-        if run + 1 == len(runs) or runs[run + 1, 0] != slot:
-            for index in range(n_sums):
-                source, first = index * BLOCK_BITS, (slot * n_sums + index) * sums.shape[2]
-                for row in range(len(rows)):
-                    at = first + get(rows, row)
-                    put(sums, at, get(sums, at) + get(scratch, source + row))
+            for near in range(1 + n_sums - n_factors):
+                digits = near * _RULES_AT_ONCE * BLOCK_WORDS
+                _add_up(covers, digits, count)
                 for row in range(0, len(rows), 32):
-                    store(scratch, source + row, full_like(load32(scratch, 0), 0))
+                    counts = convert(_numbers(covers, digits, count, row), scratch)
+                    at = first % TILE * _STRIDE + row
+                    if near:
+                        at += n_factors * _STRIDE
+                        store(scratch, at, load32(scratch, at) + counts)
+                        continue
+                    for index in range(grade * n_factors, (grade + 1) * n_factors):
+                        store(scratch, at, load32(scratch, at) + counts * get(factors, index))
+                        at += _STRIDE
+        tile = first // TILE
+        if run + 1 == len(ends) or get(groups, run + 1) // n_grades * n_sums // TILE != tile:
+            _hand_over(scratch, rows, sums, tile * sums.shape[1])
 
 
 @step
@@ -165,6 +186,8 @@ def _apply_rules(
     """
     for index in range(count):
         rule = get(order, start + index)
+        if start + index + _RULES_AHEAD < len(order):
+            prefetch(terms, get(offsets, get(order, start + index + _RULES_AHEAD)))
         covered = near = full_like(load8(met, 0), -1)
         for term in range(get(offsets, rule), get(offsets, rule + 1)):
             meeting = load8(met, get(terms, term) * BLOCK_WORDS)
@@ -175,16 +198,13 @@ def _apply_rules(
 
 
 @step
-def _add_up(
-    covers: np.ndarray, first: int, count: int, totals: np.ndarray, at: int, n_rows: int
-) -> None:
-    """Add to each row's total the number of the sets from `covers[first]` on that hold it.
+def _add_up(covers: np.ndarray, first: int, count: int) -> None:
+    """Count, for all 512 rows, how many of the `count` sets from position `first` on hold them.
 
     Adding the sets two at a time leaves the lowest binary digit of all 512 numbers, and half as
-    many sets of carries, which overwrite the sets and give the next digit in the same way.
+    many sets of carries, which overwrite the sets and give the next digit in the same way. Each
+    digit is left just after its carries.
     """
-    first *= BLOCK_WORDS
-    value = full_like(load32(totals, 0), 1)
     while count:
         digit = load8(covers, first + (count - 1) * BLOCK_WORDS) & -(count & 1)
         count >>= 1
@@ -195,7 +215,30 @@ def _add_up(
             store(covers, first + pair * BLOCK_WORDS, left & right | either & digit)
             digit = digit ^ either
         store(covers, first + count * BLOCK_WORDS, digit)
-        for row in range(0, n_rows, 32):
-            flags = get(covers, first + count * BLOCK_WORDS + (row >> 6)) >> (row & 32)
-            store(totals, at + row, load32(totals, at + row) + where_set(flags, value))
-        value += value
+
+
+@step
+def _numbers(covers: np.ndarray, first: int, count: int, row: int) -> np.ndarray:
+    """The numbers of 32 rows, from the digits that `_add_up` left."""
+    numbers, digit = full_like(load32(_DIGIT_VALUES, 0), 0), 0
+    while count:
+        count >>= 1
+        flags = get(covers, first + count * BLOCK_WORDS + (row >> 6)) >> (row & 32)
+        numbers += where_set(flags, load32(_DIGIT_VALUES, 32 * digit))
+        digit += 1
+    return numbers
+
+
+@step
+def _hand_over(scratch: np.ndarray, rows: np.ndarray, sums: np.ndarray, first: int) -> None:
+    """Move the columns of `scratch` to these rows of `sums`, which count from `first`."""
+    for start in range(0, len(rows) + 31 & -32, TILE):  # rows were counted 32 at a time
+        transpose(scratch, start, _STRIDE)
+        for place in range(TILE):
+            if start + place + 4 * TILE < len(rows):
+                prefetch(sums, (first + get(rows, start + place + 4 * TILE)) * TILE)
+            own = load16(scratch, place * _STRIDE + start)
+            store(scratch, place * _STRIDE + start, full_like(own, 0))
+            if start + place < len(rows):
+                at = (first + get(rows, start + place)) * TILE
+                store(sums, at, load16(sums, at) + own)

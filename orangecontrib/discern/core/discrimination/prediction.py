@@ -14,6 +14,7 @@ from orangecontrib.discern.core.discrimination.coverage import Counter, class_co
 from orangecontrib.discern.core.discrimination.model import Model
 
 _SCORES_AT_ONCE = 2**20  # rows × classes
+_CODES_AT_ONCE = 2**23  # rows × features
 
 
 class Predictor:
@@ -45,7 +46,8 @@ class Predictor:
         self, function: Callable[[np.ndarray], np.ndarray], values: np.ndarray, width: int
     ) -> np.ndarray:
         result = np.empty((len(values), width))
-        n_rows = _SCORES_AT_ONCE // self._n_classes + 1
+        n_features = len(self._model.rules.conditions.columns)
+        n_rows = min(_SCORES_AT_ONCE // self._n_classes, _CODES_AT_ONCE // (n_features + 1)) + 1
         for start in range(0, len(values), n_rows):
             codes = self._model.rules.conditions.encode(values[start : start + n_rows])
             result[start : start + n_rows] = function(codes).T
