@@ -12,7 +12,7 @@ from Orange.data.table import DomainTransformationError
 from Orange.evaluation import AUC, CrossValidation
 from Orange.preprocess import Continuize, Discretize, Normalize
 from Orange.projection import PCA
-from Orange.widgets.utils import colorpalettes  # noqa: F401  (gives variables their palettes)
+from Orange.widgets.utils.colorpalettes import patch_variable_colors
 
 from orangecontrib.discern.classification import StochasticDiscriminationLearner
 from orangecontrib.discern.core import StochasticDiscriminationClassifier
@@ -189,6 +189,7 @@ def test_a_saved_model_is_arrays_and_names(method):
             used.add(module)
             return super().find_class(module, name)
 
+    patch_variable_colors()
     model = mixed_model(method)
     assert len(model.domain.class_var.palette)  # as after any plot in the canvas
     Recorder(io.BytesIO(pickle.dumps(model))).load()

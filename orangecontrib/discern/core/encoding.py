@@ -85,7 +85,7 @@ def encode(
     else:
         values, pending = _shift_to_codes(cells, survey, categories)
     for column in pending:
-        values[:, column] = _codes(_column(cells, column), categories[column], refuse_unseen)
+        values[:, column] = _codes(cells, column, categories[column], refuse_unseen)
     return values
 
 
@@ -183,16 +183,22 @@ def _numbers(column: pd.Series) -> np.ndarray:
         raise ValueError(f"Column {column.name!r} should hold numbers: {error}") from None
 
 
-def _codes(column: pd.Series, values: np.ndarray, refuse_unseen: bool) -> np.ndarray:
-    codes = pd.Index(values).get_indexer(column).astype(np.float64)
-    absent = codes < 0
-    infinite = column.isin([np.inf, -np.inf]).to_numpy()
-    unseen = absent & column.notna().to_numpy() & ~infinite
+def _codes(cells: Cells, column: int, values: np.ndarray, refuse_unseen: bool) -> np.ndarray:
+    if isinstance(cells, np.ndarray) and values.dtype.kind in "iuf" and len(values):
+        # For a few rows, pandas would take many times as long as the prediction.
+        given, order = cells[:, column], np.argsort(values)
+        codes = order[np.searchsorted(values, given, sorter=order) % len(values)]
+        absent, infinite, known = values[codes] != given, np.isinf(given), ~np.isnan(given)
+    else:
+        given = _column(cells, column)
+        codes = pd.Index(values).get_indexer(given)
+        infinite, known = given.isin([np.inf, -np.inf]).to_numpy(), given.notna().to_numpy()
+        absent = codes < 0
+    unseen = absent & known & ~infinite
     if refuse_unseen and unseen.any():
         raise ValueError(
-            f"Column {column.name!r} holds {column[unseen].tolist()[0]!r}, "
+            f"Column {_column(cells, column).name!r} holds {given[unseen].tolist()[0]!r}, "
             "which is not among its declared values."
         )
-    codes[absent] = np.nan
-    codes[infinite] = np.inf  # to be counted with the other infinite cells
-    return codes
+    # Infinite cells stay so, to be counted with the others.
+    return np.where(infinite, np.inf, np.where(absent, np.nan, codes))
