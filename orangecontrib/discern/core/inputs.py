@@ -103,6 +103,13 @@ def row_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
     return weights
 
 
+def rest_weights(class_weights: np.ndarray) -> np.ndarray:
+    """The weight of all other classes. Subtracting from the total could lose very light ones."""
+    before = np.concatenate([[0], np.cumsum(class_weights[:-1])])
+    after = np.concatenate([np.cumsum(class_weights[:0:-1])[::-1], [0]])
+    return before + after
+
+
 def _numeric_target(target: np.ndarray, labelled: np.ndarray) -> np.ndarray:
     if target.dtype.kind in "mM":
         target = target.astype(np.int64)

@@ -24,6 +24,9 @@ GROUP = 4
 PADDING = 128
 """Rows that the widest block covers."""
 
+SET_BITS = np.argsort(~np.arange(256)[:, None] >> np.arange(8) & 1, kind="stable").astype(np.int32)
+"""For each byte, eight positions, of which those of its set bits come first."""
+
 _INT32 = ir.IntType(32)
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from orangecontrib.discern.core.compilation import step
 from orangecontrib.discern.core.discrimination.tiles import truths
 from orangecontrib.discern.core.lanes import (
+    SET_BITS,
     aligned,
     bits,
     full_like,
@@ -28,9 +29,6 @@ BLOCK_WORDS = 8
 BLOCK_BITS = WORD_BITS * BLOCK_WORDS
 
 Span = tuple[int, int]
-
-# For each byte, the positions of its set bits come first.
-_SET_BITS = np.argsort(~np.arange(256)[:, None] >> np.arange(8) & 1, kind="stable").astype(np.int32)
 
 
 def padded(n_rows: int) -> int:
@@ -76,7 +74,7 @@ def list_occupied(sets: np.ndarray, i: int, span: Span, words: np.ndarray) -> in
     count, word = 0, span[0]
     while word < span[1]:
         occupied = bits(load8(sets, i + word) != 0)
-        store(words, count, load8(_SET_BITS, 8 * occupied) + word)
+        store(words, count, load8(SET_BITS, 8 * occupied) + word)
         count += popcount(occupied)
         word += BLOCK_WORDS
     return count

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.isotonic import isotonic_regression
-from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from orangecontrib.discern.core.discrimination.coverage import class_counter
@@ -35,6 +34,7 @@ from orangecontrib.discern.core.discrimination.state import (
     model_to_state,
 )
 from orangecontrib.discern.core.inputs import prediction_values, row_weights, training_data
+from orangecontrib.discern.core.parameters import generator
 from orangecontrib.discern.core.progress import Callback, stage
 
 _ABOUT_THE_DATA = (
@@ -132,7 +132,7 @@ class StochasticDiscriminationClassifier(ClassifierMixin, BaseEstimator):
                 f"The target has {len(data.classes):,} classes, and the limit is {MAX_CLASSES:,}. "
                 "Is it an identifier or a quantity?"
             )
-        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
+        rng = generator(self.random_state)
         model = fit_model(data, self._classes_with_rules(data.classes), settings, rng, callback)
         stage(callback)(1.0)
         self.classes_ = data.classes

@@ -7,7 +7,7 @@ import numpy as np
 
 from orangecontrib.discern.core.discrimination.bitsets import padded
 from orangecontrib.discern.core.discrimination.conditions import Conditions, learn_conditions
-from orangecontrib.discern.core.inputs import TrainingData
+from orangecontrib.discern.core.inputs import TrainingData, rest_weights
 from orangecontrib.discern.core.parallel import Shared
 from orangecontrib.discern.core.progress import Callback, stage
 
@@ -40,9 +40,7 @@ class Training(Shared):
 
     def __post_init__(self) -> None:
         self.class_weights = np.bincount(self.target, self.weights)
-        # Subtracting a class from the total could leave nothing of very light ones.
-        others = 1 - np.eye(len(self.class_weights))
-        self.rest_weights = others @ self.class_weights
+        self.rest_weights = rest_weights(self.class_weights)
         self.weighted = bool((self.weights != 1).any())
 
     def prepare_whole(self) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 
 from orangecontrib.discern.core.compilation import lean_kernel
 from orangecontrib.discern.core.lanes import (
+    SET_BITS,
     bits,
     convert,
     full_like,
@@ -26,11 +27,6 @@ from orangecontrib.discern.core.relief.graph import Graph
 from orangecontrib.discern.core.relief.screen import Screen, float_screen, integer_screen
 from orangecontrib.discern.core.relief.space import TIE, Space
 from orangecontrib.discern.core.relief.sweep import Sweep, planes_if_any, sweep_codes, sweep_numbers
-
-# For each byte, the positions of its set bits first.
-_SET_BITS = np.argsort(1 - (np.arange(256)[:, None] >> np.arange(8) & 1), kind="stable").astype(
-    np.int32
-)
 
 
 @dataclass(frozen=True)
@@ -98,7 +94,7 @@ def _fill_adaptive(
                     beyond = convert(load8(keys, origin + row), floats) - radius
                     margins = lesser(magnitude(beyond), margins)
                     near = bits(beyond <= 0) & ((1 << min(end - row, 8)) - 1)
-                    store(graph.neighbours, edge, load8(_SET_BITS, 8 * near) + row)
+                    store(graph.neighbours, edge, load8(SET_BITS, 8 * near) + row)
                     edge += popcount(near)
                 influence = full_like(margins, 1 / (edge - first))
                 for at in range(first, edge, 8):

@@ -7,7 +7,12 @@ import numpy as np
 from orangecontrib.discern.core.inputs import TrainingData, training_data
 from orangecontrib.discern.core.parameters import require_count, require_number
 from orangecontrib.discern.core.progress import Callback
-from orangecontrib.discern.core.relief.scoring import OnPartial, score_features, usable_features
+from orangecontrib.discern.core.relief.scoring import (
+    OnPartial,
+    scaled,
+    score_features,
+    usable_features,
+)
 from orangecontrib.discern.core.relief.selection import rank_features
 from orangecontrib.discern.core.relief.selector import ReliefSelector
 
@@ -55,6 +60,7 @@ class _Relief(ReliefSelector):
         self, data: TrainingData, callback: Callback, on_partial: OnPartial | None
     ) -> tuple[np.ndarray, np.ndarray]:
         usable = usable_features(data)
+        data = scaled(self, data, callback)
         scores = score_features(self, data, np.flatnonzero(usable), callback, on_partial)
         return scores, rank_features(scores, usable)
 

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 from scipy.stats import rankdata
-from sklearn.utils import check_random_state
 
 from orangecontrib.discern.core.inputs import TrainingData
 from orangecontrib.discern.core.lanes import aligned, round_up
 from orangecontrib.discern.core.parallel import run_tasks
+from orangecontrib.discern.core.parameters import generator
 from orangecontrib.discern.core.progress import Callback, stage
 from orangecontrib.discern.core.relief.graph import Graph
 from orangecontrib.discern.core.relief.group_statistics import commonness, group_statistics
@@ -61,7 +61,7 @@ def p_values(estimator: Any, data: TrainingData, callback: Callback) -> np.ndarr
     Row weights play no part: they are not repeats, so they add no evidence.
     """
     result = np.ones(data.values.shape[1])
-    random = np.random.default_rng(check_random_state(estimator.random_state).randint(2**31 - 1))
+    random = generator(estimator.random_state)
     rows = independent_rows(data, random)
     if estimator.n_samples is not None:
         rows = rows[: max(_ROWS_PER_QUERY * estimator.n_samples, _LEAST_ROWS)]

@@ -16,14 +16,12 @@ class ClassSums:
 
     labels: np.ndarray
     shares: np.ndarray
+    rests: np.ndarray  # for each class, the shares of the others
     weights: np.ndarray  # of each row as a query row
 
     def __call__(self, space: Space, graph: Graph) -> np.ndarray:
         """The sum for each feature, then the weight of the query rows."""
-        # 1 − P(c), summed directly, as the subtraction would lose a tiny remainder.
-        below = np.concatenate([[0], np.cumsum(self.shares[:-1])])
-        above = np.concatenate([np.cumsum(self.shares[:0:-1])[::-1], [0]])
-        _weigh_by_class(graph, self.labels, self.shares, below + above, self.weights)
+        _weigh_by_class(graph, self.labels, self.shares, self.rests, self.weights)
         sums = sum_differences(space, graph, graph.influences)
         return np.append(sums, self.weights[graph.queries].sum())
 

@@ -1,13 +1,14 @@
 """One run of ReliefF or RReliefF on checked data."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from scipy.stats import rankdata
 from sklearn.utils import check_random_state
 
-from orangecontrib.discern.core.inputs import TrainingData
+from orangecontrib.discern.core.inputs import TrainingData, rest_weights
 from orangecontrib.discern.core.progress import Callback
 from orangecontrib.discern.core.relief.adaptive import Adaptive
 from orangecontrib.discern.core.relief.nearest import Nearest
@@ -33,6 +34,15 @@ def draw_queries(n_rows: int, n_samples: int | None, random_state: Any) -> np.nd
     return np.sort(check_random_state(random_state).choice(n_rows, n_samples, replace=False))
 
 
+def scaled(estimator: Any, data: TrainingData, callback: Callback) -> TrainingData:
+    """The data with ranks for its numbers, if the estimator asks for them."""
+    if estimator.scaling != "rank":
+        return data
+    values, summary = to_ranks(data.values, data.n_values, callback)
+    target = rankdata(data.target) if data.classes is None else data.target
+    return replace(data, values=values, summary=summary, target=target)
+
+
 def score_features(
     estimator: Any,
     data: TrainingData,
@@ -40,15 +50,10 @@ def score_features(
     callback: Callback,
     on_partial: OnPartial | None = None,
 ) -> np.ndarray:
-    """Scores under the estimator's parameters, from these usable features alone; 0 for the rest."""
+    """Scores of `scaled` data, from these usable features alone; 0 for the rest."""
     if len(features) == 0:
         return np.zeros(data.values.shape[1])
-    values, summary, target = data.values, data.summary, data.target
-    if estimator.scaling == "rank":
-        values, summary = to_ranks(values, data.n_values, callback)
-        if data.classes is None:
-            target = rankdata(target)
-
+    target = data.target
     weights = data.weights / data.weights.max()
     queried = draw_queries(len(target), estimator.n_samples, estimator.random_state)
     query_weights = np.zeros(len(target))
@@ -58,7 +63,7 @@ def score_features(
     else:
         order = np.argsort(target, kind="stable")
         bounds = np.concatenate([[0], np.cumsum(np.bincount(target))])
-    space = build_space(values, summary, data.n_values, features, order)
+    space = build_space(data.values, data.summary, data.n_values, features, order)
     target = target[order]
     query_weights = _merge_repeats(space, target, query_weights[order])
 
@@ -66,7 +71,8 @@ def score_features(
     if data.classes is None:
         sums = RegressionSums(to_unit_range(target), query_weights)
     else:
-        sums = ClassSums(target, np.bincount(data.target, weights), query_weights)
+        shares = np.bincount(data.target, weights)
+        sums = ClassSums(target, shares, rest_weights(shares), query_weights)
     total: Any = 0.0
 
     def collect(part: np.ndarray) -> None:

@@ -9,7 +9,12 @@ from sklearn.base import clone
 from orangecontrib.discern.core.inputs import TrainingData
 from orangecontrib.discern.core.progress import Callback, stage
 from orangecontrib.discern.core.relief.estimators import ReliefF, RReliefF
-from orangecontrib.discern.core.relief.scoring import OnPartial, score_features, usable_features
+from orangecontrib.discern.core.relief.scoring import (
+    OnPartial,
+    scaled,
+    score_features,
+    usable_features,
+)
 from orangecontrib.discern.core.relief.selection import rank_features
 from orangecontrib.discern.core.relief.selector import ReliefSelector
 
@@ -61,6 +66,7 @@ class TuRF(ReliefSelector):
         self, data: TrainingData, callback: Callback, on_partial: OnPartial | None
     ) -> tuple[np.ndarray, np.ndarray]:
         usable = usable_features(data)
+        data = scaled(self.estimator_, data, callback)
         scores = np.zeros(len(usable))
         best_first = np.argsort(~usable, kind="stable")
         sizes = self._round_sizes(int(usable.sum()))
