@@ -12,12 +12,12 @@ import numpy as np
 
 from benchmarks import relief_tables as tables
 from benchmarks.measure import print_header, print_row, seconds
-from orangecontrib.discern.core import lanes
 from orangecontrib.discern.core.columns import summarise
 from orangecontrib.discern.core.compilation import kernel
-from orangecontrib.discern.core.relief.screen import Screen, integer_screen
-from orangecontrib.discern.core.relief.space import build_space
-from orangecontrib.discern.core.relief.sweep import Sweep, new_sweep, sweep_numbers
+from orangecontrib.discern.core.relief.search.screen import Screen, integer_screen
+from orangecontrib.discern.core.relief.search.space import build_space
+from orangecontrib.discern.core.relief.search.sweep import Sweep, new_sweep, sweep_numbers
+from orangecontrib.discern.core.simd import lanes
 
 FIRST_CALL = """
 import time

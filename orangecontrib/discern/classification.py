@@ -256,7 +256,8 @@ class StochasticDiscriminationLearner(Learner, LearnerScorer):
 
     def fit_storage(self, data: Table) -> StochasticDiscriminationModel:
         X, y, weights = fit_arguments(data)
-        parameters = self.params | {"target_class": self._target_code(data.domain.class_var, y)}
+        parameters: dict[str, Any] = dict(self.params)
+        parameters["target_class"] = self._target_code(data.domain.class_var, y)
         estimator = core.StochasticDiscriminationClassifier(
             categorical_features=declared_values(data.domain), **parameters
         )

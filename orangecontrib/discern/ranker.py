@@ -95,7 +95,7 @@ class Ranker:
             stability = core.cross_validated_ranking(
                 self._estimator(data.domain),
                 *arguments,
-                n_folds=n_folds,
+                n_folds=folding,
                 callback=stage(scoring + testing, folding),
             )
             ranking = replace(ranking, stability=stability)

@@ -1,7 +1,7 @@
 """Validation of what `fit` and `predict` are given, for every estimator."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -30,6 +30,14 @@ class TrainingData:
         counts = np.zeros(self.values.shape[1], np.int64)
         counts[list(self.categories)] = [len(values) for values in self.categories.values()]
         return counts
+
+    def take(self, rows: np.ndarray) -> Self:
+        """Some rows, by position or mask. Categories and classes keep their codes."""
+        values = read_only(self.values[rows])
+        target, weights = self.target[rows], self.weights[rows]
+        return replace(
+            self, values=values, summary=summarise(values), target=target, weights=weights
+        )
 
 
 def training_data(

@@ -5,9 +5,9 @@ from scipy import stats
 
 from benchmarks import selection_tables as tables
 from orangecontrib.discern.core import SIGNIFICANCE, ReliefF, RReliefF, noise_test
-from orangecontrib.discern.core.lanes import aligned
-from orangecontrib.discern.core.relief.group_statistics import group_statistics
-from orangecontrib.discern.core.relief.pair_statistics import Pairs, pair_statistics
+from orangecontrib.discern.core.relief.noise.group_statistics import group_statistics
+from orangecontrib.discern.core.relief.noise.pair_statistics import Pairs, pair_statistics
+from orangecontrib.discern.core.simd.lanes import aligned
 
 
 def selected(case):

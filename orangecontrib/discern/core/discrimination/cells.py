@@ -10,7 +10,7 @@ from orangecontrib.discern.core.compilation import lean_kernel
 from orangecontrib.discern.core.discrimination import recipe
 from orangecontrib.discern.core.discrimination.conditions import Conditions
 from orangecontrib.discern.core.discrimination.training import Training
-from orangecontrib.discern.core.lanes import get, put
+from orangecontrib.discern.core.simd.lanes import get, put
 
 _ROWS_AT_ONCE = 32
 

@@ -6,16 +6,16 @@ import numpy as np
 
 from orangecontrib.discern.core.compilation import lean_kernel
 from orangecontrib.discern.core.discrimination import recipe
-from orangecontrib.discern.core.discrimination.bitsets import (
+from orangecontrib.discern.core.discrimination.cuts import numeric_cuts
+from orangecontrib.discern.core.inputs import TrainingData
+from orangecontrib.discern.core.progress import Callback
+from orangecontrib.discern.core.simd.bitsets import (
     BLOCK_BITS,
     BLOCK_WORDS,
     WORD_BITS,
     new_bitsets,
 )
-from orangecontrib.discern.core.discrimination.cuts import numeric_cuts
-from orangecontrib.discern.core.discrimination.tiles import prefetch
-from orangecontrib.discern.core.inputs import TrainingData
-from orangecontrib.discern.core.lanes import (
+from orangecontrib.discern.core.simd.lanes import (
     aligned,
     bits,
     convert,
@@ -28,7 +28,7 @@ from orangecontrib.discern.core.lanes import (
     store,
     where,
 )
-from orangecontrib.discern.core.progress import Callback
+from orangecontrib.discern.core.simd.tiles import prefetch
 
 OPERATORS = (">", "<=", "==", "!=", "known", "missing")
 ABOVE, AT_MOST, EQUAL, UNEQUAL, KNOWN, MISSING = range(6)

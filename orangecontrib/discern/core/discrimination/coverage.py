@@ -5,15 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from orangecontrib.discern.core.compilation import lean_kernel, step
-from orangecontrib.discern.core.discrimination.bitsets import (
+from orangecontrib.discern.core.discrimination.rules import Rules
+from orangecontrib.discern.core.progress import Callback
+from orangecontrib.discern.core.simd.bitsets import (
     BLOCK_BITS,
     BLOCK_WORDS,
     new_bitsets,
     where_set,
 )
-from orangecontrib.discern.core.discrimination.rules import Rules
-from orangecontrib.discern.core.discrimination.tiles import TILE, prefetch, transpose
-from orangecontrib.discern.core.lanes import (
+from orangecontrib.discern.core.simd.lanes import (
     aligned,
     convert,
     full_like,
@@ -23,7 +23,7 @@ from orangecontrib.discern.core.lanes import (
     load32,
     store,
 )
-from orangecontrib.discern.core.progress import Callback
+from orangecontrib.discern.core.simd.tiles import TILE, prefetch, transpose
 
 _RULES_AT_ONCE = 255
 _RULES_AHEAD = 16

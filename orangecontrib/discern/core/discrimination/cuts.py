@@ -4,7 +4,7 @@ import numpy as np
 
 from orangecontrib.discern.core.compilation import lean_kernel
 from orangecontrib.discern.core.discrimination import recipe
-from orangecontrib.discern.core.lanes import get
+from orangecontrib.discern.core.simd.lanes import get
 
 
 def numeric_cuts(values: np.ndarray, target: np.ndarray, limit: int) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 from orangecontrib.discern.core.compilation import step
 from orangecontrib.discern.core.discrimination import recipe
 from orangecontrib.discern.core.discrimination.chance import random_bits
-from orangecontrib.discern.core.lanes import get, put
+from orangecontrib.discern.core.simd.lanes import get, put
 
 _SLOTS_PER_FEATURE = 16
 _ENOUGH_SLOTS = 4096

@@ -7,17 +7,6 @@ import numpy as np
 
 from orangecontrib.discern.core.compilation import lean_kernel, step
 from orangecontrib.discern.core.discrimination import recipe
-from orangecontrib.discern.core.discrimination.bitsets import (
-    BLOCK_BITS,
-    BLOCK_WORDS,
-    WORD_BITS,
-    Span,
-    common_counts,
-    intersect,
-    list_occupied,
-    sum_common,
-    where_set,
-)
 from orangecontrib.discern.core.discrimination.draws import Draws, refresh_slots
 from orangecontrib.discern.core.discrimination.proposals import (
     Spans,
@@ -45,7 +34,18 @@ from orangecontrib.discern.core.discrimination.workspace import (
     Harvest,
     Workspace,
 )
-from orangecontrib.discern.core.lanes import full_like, get, load32, popcount, store, total
+from orangecontrib.discern.core.simd.bitsets import (
+    BLOCK_BITS,
+    BLOCK_WORDS,
+    WORD_BITS,
+    Span,
+    common_counts,
+    intersect,
+    list_occupied,
+    sum_common,
+    where_set,
+)
+from orangecontrib.discern.core.simd.lanes import full_like, get, load32, popcount, store, total
 
 # Shares are stored as float32, in which an enriched rule must still look enriched.
 _ENRICHMENT_MARGIN = 1 + 1e-6

@@ -5,7 +5,7 @@ import numpy as np
 from orangecontrib.discern.core.compilation import lean_kernel
 from orangecontrib.discern.core.discrimination import recipe
 from orangecontrib.discern.core.discrimination.training import Training
-from orangecontrib.discern.core.lanes import popcount
+from orangecontrib.discern.core.simd.lanes import popcount
 
 
 def favoured_features(training: Training) -> np.ndarray:

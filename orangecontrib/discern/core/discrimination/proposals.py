@@ -11,13 +11,6 @@ import numpy as np
 
 from orangecontrib.discern.core.compilation import step
 from orangecontrib.discern.core.discrimination import recipe
-from orangecontrib.discern.core.discrimination.bitsets import (
-    WORD_BITS,
-    Span,
-    common_counts,
-    intersect,
-    list_occupied,
-)
 from orangecontrib.discern.core.discrimination.chance import random_below, random_bits
 from orangecontrib.discern.core.discrimination.draws import Draws, credit_feature, separation
 from orangecontrib.discern.core.discrimination.training import Table
@@ -28,7 +21,14 @@ from orangecontrib.discern.core.discrimination.workspace import (
     REST,
     Workspace,
 )
-from orangecontrib.discern.core.lanes import get, lowest_bit, put, total
+from orangecontrib.discern.core.simd.bitsets import (
+    WORD_BITS,
+    Span,
+    common_counts,
+    intersect,
+    list_occupied,
+)
+from orangecontrib.discern.core.simd.lanes import get, lowest_bit, put, total
 
 Spans = tuple[Span, Span]
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from orangecontrib.discern.core.compilation import step
 from orangecontrib.discern.core.discrimination import recipe
-from orangecontrib.discern.core.lanes import lowest_bit
+from orangecontrib.discern.core.simd.lanes import lowest_bit
 
 STRATEGIES = ("batch", "fixed", "annealing", "decreasing", "increasing", "none")
 BATCH, FIXED, ANNEALING, DECREASING, INCREASING, NONE = range(6)

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from orangecontrib.discern.core.discrimination.bitsets import new_bitsets, pack, padded
 from orangecontrib.discern.core.discrimination.chance import new_chance
+from orangecontrib.discern.core.simd.bitsets import new_bitsets, pack, padded
 
 WAITING, GROWING, COMPLETE, EXHAUSTED = range(4)
 

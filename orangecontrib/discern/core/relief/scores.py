@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from orangecontrib.discern.core.compilation import lean_kernel
-from orangecontrib.discern.core.lanes import get, put
-from orangecontrib.discern.core.relief.graph import Graph, sum_differences
-from orangecontrib.discern.core.relief.space import Space
+from orangecontrib.discern.core.relief.search.graph import Graph, sum_differences
+from orangecontrib.discern.core.relief.search.space import Space
+from orangecontrib.discern.core.simd.lanes import get, put
 
 
 @dataclass(frozen=True)

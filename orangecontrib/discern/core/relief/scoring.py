@@ -10,12 +10,17 @@ from sklearn.utils import check_random_state
 
 from orangecontrib.discern.core.inputs import TrainingData, rest_weights
 from orangecontrib.discern.core.progress import Callback
-from orangecontrib.discern.core.relief.adaptive import Adaptive
-from orangecontrib.discern.core.relief.nearest import Nearest
-from orangecontrib.discern.core.relief.repeats import first_occurrences, hash_rows
 from orangecontrib.discern.core.relief.scores import ClassSums, RegressionSums
-from orangecontrib.discern.core.relief.search import search
-from orangecontrib.discern.core.relief.space import Space, build_space, to_ranks, to_unit_range
+from orangecontrib.discern.core.relief.search.adaptive import Adaptive
+from orangecontrib.discern.core.relief.search.blocks import search
+from orangecontrib.discern.core.relief.search.nearest import Nearest
+from orangecontrib.discern.core.relief.search.space import (
+    Space,
+    build_space,
+    to_ranks,
+    to_unit_range,
+)
+from orangecontrib.discern.core.rows.copies import first_occurrences, hash_rows
 
 OnPartial = Callable[[np.ndarray], object]
 

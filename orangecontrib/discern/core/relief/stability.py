@@ -1,6 +1,5 @@
 """How much a ranking changes from one part of the data to another."""
 
-from dataclasses import replace
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -8,7 +7,6 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.utils import check_random_state
 
-from orangecontrib.discern.core.columns import summarise
 from orangecontrib.discern.core.inputs import TrainingData
 from orangecontrib.discern.core.progress import Callback, stage
 from orangecontrib.discern.core.relief.selector import ReliefSelector
@@ -43,7 +41,7 @@ def cross_validated_ranking(
     count = folds.max() + 1
     rankings = []
     for fold in range(count):
-        training = _rows(data, folds != fold)
+        training = data.take(folds != fold)
         # Without its one odd row a target can be constant, and then there is nothing to rank.
         if training.target.min() < training.target.max():
             progress = stage(callback, fold / count, (fold + 1) / count)
@@ -60,9 +58,3 @@ def _deal_folds(data: TrainingData, n_folds: int, random_state: Any) -> np.ndarr
     if data.classes is not None:
         order = order[np.argsort(data.target[order], kind="stable")]
     return np.argsort(order) % n_folds
-
-
-def _rows(data: TrainingData, kept: np.ndarray) -> TrainingData:
-    values = data.values[kept]
-    target, weights = data.target[kept], data.weights[kept]
-    return replace(data, values=values, summary=summarise(values), target=target, weights=weights)

@@ -10,15 +10,15 @@ from typing import Any
 
 import numpy as np
 
-from orangecontrib.discern.core.lanes import round_up
 from orangecontrib.discern.core.parallel import Shared, run_tasks
 from orangecontrib.discern.core.progress import Callback
-from orangecontrib.discern.core.relief.adaptive import Adaptive
-from orangecontrib.discern.core.relief.graph import Graph
-from orangecontrib.discern.core.relief.nearest import Nearest
-from orangecontrib.discern.core.relief.screen import Screen
-from orangecontrib.discern.core.relief.space import Space
-from orangecontrib.discern.core.relief.sweep import new_sweep
+from orangecontrib.discern.core.relief.search.adaptive import Adaptive
+from orangecontrib.discern.core.relief.search.graph import Graph
+from orangecontrib.discern.core.relief.search.nearest import Nearest
+from orangecontrib.discern.core.relief.search.screen import Screen
+from orangecontrib.discern.core.relief.search.space import Space
+from orangecontrib.discern.core.relief.search.sweep import new_sweep
+from orangecontrib.discern.core.simd.lanes import round_up
 
 # A block's work in differences: enough to outweigh its dispatch, little enough to cancel soon.
 _LEAST_WORK, _MOST_WORK = 2e8, 8e9

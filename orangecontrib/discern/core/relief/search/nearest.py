@@ -10,11 +10,7 @@ from typing import Any
 import numpy as np
 
 from orangecontrib.discern.core.compilation import lean_kernel, step
-from orangecontrib.discern.core.lanes import (
-    get,
-    put,
-)
-from orangecontrib.discern.core.relief.candidates import (
+from orangecontrib.discern.core.relief.search.candidates import (
     FAR,
     Scratch,
     distance,
@@ -23,10 +19,19 @@ from orangecontrib.discern.core.relief.candidates import (
     new_scratch,
     share_influence,
 )
-from orangecontrib.discern.core.relief.graph import Graph
-from orangecontrib.discern.core.relief.screen import Screen, float_screen, integer_screen
-from orangecontrib.discern.core.relief.space import Space
-from orangecontrib.discern.core.relief.sweep import Sweep, planes_if_any, sweep_codes, sweep_numbers
+from orangecontrib.discern.core.relief.search.graph import Graph
+from orangecontrib.discern.core.relief.search.screen import Screen, float_screen, integer_screen
+from orangecontrib.discern.core.relief.search.space import Space
+from orangecontrib.discern.core.relief.search.sweep import (
+    Sweep,
+    planes_if_any,
+    sweep_codes,
+    sweep_numbers,
+)
+from orangecontrib.discern.core.simd.lanes import (
+    get,
+    put,
+)
 
 _PATIENCE = 16  # query rows in succession that defeat a screen before a block gives it up
 

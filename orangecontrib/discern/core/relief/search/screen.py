@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from orangecontrib.discern.core.compilation import lean_kernel
-from orangecontrib.discern.core.lanes import (
+from orangecontrib.discern.core.relief.search.space import TIE, Space
+from orangecontrib.discern.core.simd.lanes import (
     PADDING,
     aligned,
     bits,
@@ -27,7 +28,6 @@ from orangecontrib.discern.core.lanes import (
     tile_width,
     total,
 )
-from orangecontrib.discern.core.relief.space import TIE, Space
 
 # Multiples of this put halves, thirds, quarters, fifths and tenths on the grid with no error.
 _GRID = 240

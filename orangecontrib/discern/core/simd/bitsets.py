@@ -8,8 +8,7 @@ any bits, in whole blocks.
 import numpy as np
 
 from orangecontrib.discern.core.compilation import step
-from orangecontrib.discern.core.discrimination.tiles import truths
-from orangecontrib.discern.core.lanes import (
+from orangecontrib.discern.core.simd.lanes import (
     SET_BITS,
     aligned,
     bits,
@@ -23,6 +22,7 @@ from orangecontrib.discern.core.lanes import (
     total,
     where,
 )
+from orangecontrib.discern.core.simd.tiles import truths
 
 WORD_BITS = 64
 BLOCK_WORDS = 8

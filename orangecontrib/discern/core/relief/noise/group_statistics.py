@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from orangecontrib.discern.core.compilation import lean_kernel
-from orangecontrib.discern.core.lanes import (
+from orangecontrib.discern.core.simd.lanes import (
     aligned,
     convert,
     full_like,

@@ -11,22 +11,22 @@ import numpy as np
 from scipy.stats import rankdata
 
 from orangecontrib.discern.core.inputs import TrainingData
-from orangecontrib.discern.core.lanes import aligned, round_up
 from orangecontrib.discern.core.parallel import run_tasks
 from orangecontrib.discern.core.parameters import generator
 from orangecontrib.discern.core.progress import Callback, stage
-from orangecontrib.discern.core.relief.graph import Graph
-from orangecontrib.discern.core.relief.group_statistics import commonness, group_statistics
-from orangecontrib.discern.core.relief.nearest import Nearest
-from orangecontrib.discern.core.relief.pair_statistics import Pairs, pair_statistics
-from orangecontrib.discern.core.relief.repeats import independent_rows
-from orangecontrib.discern.core.relief.search import search
-from orangecontrib.discern.core.relief.space import (
+from orangecontrib.discern.core.relief.noise.group_statistics import commonness, group_statistics
+from orangecontrib.discern.core.relief.noise.pair_statistics import Pairs, pair_statistics
+from orangecontrib.discern.core.relief.search.blocks import search
+from orangecontrib.discern.core.relief.search.graph import Graph
+from orangecontrib.discern.core.relief.search.nearest import Nearest
+from orangecontrib.discern.core.relief.search.space import (
     Space,
     build_space,
     to_ranks,
     to_unit_range,
 )
+from orangecontrib.discern.core.rows.copies import independent_rows
+from orangecontrib.discern.core.simd.lanes import aligned, round_up
 
 N_TARGETS = 200  # the real one and its permutations
 _FEW, _MANY = 10, 200  # partners of a row, for local and for weak interactions

@@ -7,7 +7,8 @@ from numba import types
 from numba.extending import overload
 
 from orangecontrib.discern.core.compilation import lean_kernel
-from orangecontrib.discern.core.lanes import (
+from orangecontrib.discern.core.relief.search.space import Space, code_difference, number_difference
+from orangecontrib.discern.core.simd.lanes import (
     full_like,
     get,
     load32,
@@ -16,7 +17,6 @@ from orangecontrib.discern.core.lanes import (
     store,
     where,
 )
-from orangecontrib.discern.core.relief.space import Space, code_difference, number_difference
 
 _STRIP_BYTES = 2048  # of a row, read at a time
 _CACHE_BYTES = 2**18

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from orangecontrib.discern.core.compilation import step
-from orangecontrib.discern.core.lanes import (
+from orangecontrib.discern.core.relief.search.screen import Screen
+from orangecontrib.discern.core.simd.lanes import (
     GROUP,
     aligned,
     convert,
@@ -22,7 +23,6 @@ from orangecontrib.discern.core.lanes import (
     tile_rows,
     zero_block,
 )
-from orangecontrib.discern.core.relief.screen import Screen
 
 _STRIP = 256  # columns of a tile that stay in the first-level cache while all queries meet them
 _OCTETS_PER_BYTE = 31  # counts of up to 8 that a byte can add up

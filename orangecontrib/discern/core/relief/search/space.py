@@ -8,7 +8,8 @@ from scipy.stats import rankdata
 
 from orangecontrib.discern.core.columns import ColumnSummary, read_only, summarise
 from orangecontrib.discern.core.compilation import inline, lean_kernel
-from orangecontrib.discern.core.lanes import (
+from orangecontrib.discern.core.progress import Callback
+from orangecontrib.discern.core.simd.lanes import (
     aligned,
     lesser,
     load8,
@@ -17,7 +18,6 @@ from orangecontrib.discern.core.lanes import (
     store,
     where,
 )
-from orangecontrib.discern.core.progress import Callback
 
 TIE = 1e-10
 """Distances that differ by no more than this are equal."""

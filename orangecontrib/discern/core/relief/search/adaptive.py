@@ -6,7 +6,19 @@ from typing import Any
 import numpy as np
 
 from orangecontrib.discern.core.compilation import lean_kernel
-from orangecontrib.discern.core.lanes import (
+from orangecontrib.discern.core.relief.search.candidates import (
+    FAR,
+)
+from orangecontrib.discern.core.relief.search.graph import Graph
+from orangecontrib.discern.core.relief.search.screen import Screen, float_screen, integer_screen
+from orangecontrib.discern.core.relief.search.space import TIE, Space
+from orangecontrib.discern.core.relief.search.sweep import (
+    Sweep,
+    planes_if_any,
+    sweep_codes,
+    sweep_numbers,
+)
+from orangecontrib.discern.core.simd.lanes import (
     SET_BITS,
     bits,
     convert,
@@ -20,13 +32,6 @@ from orangecontrib.discern.core.lanes import (
     store,
     total,
 )
-from orangecontrib.discern.core.relief.candidates import (
-    FAR,
-)
-from orangecontrib.discern.core.relief.graph import Graph
-from orangecontrib.discern.core.relief.screen import Screen, float_screen, integer_screen
-from orangecontrib.discern.core.relief.space import TIE, Space
-from orangecontrib.discern.core.relief.sweep import Sweep, planes_if_any, sweep_codes, sweep_numbers
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from orangecontrib.discern.core.lanes import Lanes
+from orangecontrib.discern.core.simd.lanes import Lanes
 
 TILE = 16
 

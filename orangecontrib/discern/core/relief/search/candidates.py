@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from orangecontrib.discern.core.compilation import inline, step
-from orangecontrib.discern.core.lanes import (
+from orangecontrib.discern.core.relief.search.space import TIE, code_difference, number_difference
+from orangecontrib.discern.core.simd.lanes import (
     bits,
     full_like,
     get,
@@ -24,7 +25,6 @@ from orangecontrib.discern.core.lanes import (
     total,
     where,
 )
-from orangecontrib.discern.core.relief.space import TIE, code_difference, number_difference
 
 FAR = 2**31 - 1
 """The key of a row that is no candidate."""

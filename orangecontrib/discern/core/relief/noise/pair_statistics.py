@@ -12,7 +12,9 @@ from typing import Any
 import numpy as np
 
 from orangecontrib.discern.core.compilation import inline, lean_kernel, step
-from orangecontrib.discern.core.lanes import (
+from orangecontrib.discern.core.parallel import Shared, run_tasks
+from orangecontrib.discern.core.progress import Callback, stage
+from orangecontrib.discern.core.simd.lanes import (
     GROUP,
     aligned,
     convert,
@@ -30,8 +32,6 @@ from orangecontrib.discern.core.lanes import (
     store_block,
     zero_block,
 )
-from orangecontrib.discern.core.parallel import Shared, run_tasks
-from orangecontrib.discern.core.progress import Callback, stage
 
 _STRIP = 64
 _BLOCK = 1024  # query rows in a task; float32 sums over so many keep five digits

@@ -1,0 +1,1 @@
+"""The one neighbour search, which every variant and the noise test share."""

@@ -1,0 +1,1 @@
+"""How rows relate: copies, units and time, and the folds that respect them."""
