@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from orangecontrib.discern.core.inputs import TrainingData
 from orangecontrib.discern.core.progress import Callback, stage
-from orangecontrib.discern.core.relief.noise.engine import p_values
+from orangecontrib.discern.core.relief.noise.verdict import p_values
 from orangecontrib.discern.core.relief.scoring import OnPartial, usable_features
 from orangecontrib.discern.core.relief.selection import check_selection, select_features
 

@@ -12,7 +12,6 @@ from scipy.stats import rankdata
 
 from orangecontrib.discern.core.inputs import TrainingData
 from orangecontrib.discern.core.parallel import run_tasks
-from orangecontrib.discern.core.parameters import generator
 from orangecontrib.discern.core.progress import Callback, stage
 from orangecontrib.discern.core.relief.noise.group_statistics import commonness, group_statistics
 from orangecontrib.discern.core.relief.noise.pair_statistics import Pairs, pair_statistics
@@ -25,12 +24,11 @@ from orangecontrib.discern.core.relief.search.space import (
     to_ranks,
     to_unit_range,
 )
-from orangecontrib.discern.core.rows.copies import independent_rows
+from orangecontrib.discern.core.relief.settings import Settings
 from orangecontrib.discern.core.simd.lanes import aligned, round_up
 
 N_TARGETS = 200  # the real one and its permutations
 _FEW, _MANY = 10, 200  # partners of a row, for local and for weak interactions
-_ROWS_PER_QUERY, _LEAST_ROWS = 10, 20_000  # tested when `n_samples` is given
 
 
 class _Evidence:
@@ -55,17 +53,17 @@ class _Evidence:
         return (self.maxima[:, None] >= self.observed - 1e-4).mean(axis=0)
 
 
-def p_values(estimator: Any, data: TrainingData, callback: Callback) -> np.ndarray:
+def shuffle_test(
+    data: TrainingData, settings: Settings, random: np.random.Generator, callback: Callback
+) -> np.ndarray:
     """Per feature, the chance that some feature of a table of noise would look as real.
 
-    Row weights play no part: they are not repeats, so they add no evidence.
+    The rows are independent and in random order. Their weights play no part: they are not
+    repeats, so they add no evidence.
     """
     result = np.ones(data.values.shape[1])
-    random = generator(estimator.random_state)
-    rows = independent_rows(data, random)
-    if estimator.n_samples is not None:
-        rows = rows[: max(_ROWS_PER_QUERY * estimator.n_samples, _LEAST_ROWS)]
-    values, summary = to_ranks(data.values[rows], data.n_values, callback)
+    rows = np.arange(len(data.target))
+    values, summary = to_ranks(data.values, data.n_values, callback)
     features = np.flatnonzero(summary.low < summary.high)
     if len(features) == 0 or data.target[rows].min() == data.target[rows].max():
         return result
@@ -78,8 +76,8 @@ def p_values(estimator: Any, data: TrainingData, callback: Callback) -> np.ndarr
     cells[:, n_numeric : len(features)] = space.codes[:, : len(space.code_features)]
     targets, n_classes = _permuted_targets(data, rows, random, callback)
     evidence = _Evidence(len(features))
-    n_queries = min(len(rows), estimator.n_samples or len(rows))
-    n_jobs = estimator.n_jobs
+    n_queries = min(len(rows), settings.n_samples or len(rows))
+    n_jobs = settings.n_jobs
 
     few, many = min(_FEW, len(rows) - 1), min(_MANY, len(rows) // 10)
     for k, start, end in (few, 0.0, 0.2), (many, 0.2, 0.8):
