@@ -7,9 +7,9 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.utils import check_array
 
 from orangecontrib.discern.core.columns import Survey
+from orangecontrib.discern.core.scikit import float_matrix
 
 MAX_DENSE_CELLS = 250_000_000
 
@@ -33,9 +33,7 @@ def as_cells(X: Any, may_hold_text: bool, min_rows: int = 0) -> Cells:
         X = X.infer_objects()
         if any(dtype.kind not in "iuf" for dtype in X.dtypes):
             return X
-    return check_array(
-        X, dtype=np.float64, order="C", ensure_all_finite=False, ensure_min_samples=min_rows
-    )
+    return float_matrix(X, ensure_min_samples=min_rows)
 
 
 def densify(X: Any) -> np.ndarray:

@@ -5,10 +5,11 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.utils.validation import column_or_1d, validate_data
+from sklearn.utils.validation import column_or_1d
 
 from orangecontrib.discern.core.columns import ColumnSummary, Survey, read_only, summarise
 from orangecontrib.discern.core.encoding import Categories, as_cells, encode, learn_categories
+from orangecontrib.discern.core.scikit import check_features
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ def training_data(
     """Check and encode the arguments of `fit`, and record the features on the estimator."""
     categorical = estimator.categorical_features
     cells = as_cells(X, may_hold_text=categorical is not None)
-    validate_data(estimator, X if hasattr(X, "shape") else cells, y, skip_check_array=True)
+    check_features(estimator, X if hasattr(X, "shape") else cells, y, reset=True)
     if len(cells) == 0:
         raise ValueError("The data has no rows.")
     target = column_or_1d(y, warn=True)
@@ -92,9 +93,7 @@ def training_data(
 def prediction_values(estimator: Any, X: Any, categories: Categories) -> np.ndarray:
     """Rows to predict, encoded as in training. Unseen categories and infinities are missing."""
     cells = as_cells(X, may_hold_text=bool(categories))
-    validate_data(
-        estimator, X if hasattr(X, "shape") else cells, reset=False, skip_check_array=True
-    )
+    check_features(estimator, X if hasattr(X, "shape") else cells, reset=False)
     values = encode(cells, Survey(cells), categories)
     infinite = np.isinf(values)
     return read_only(np.where(infinite, np.nan, values) if infinite.any() else values)

@@ -9,24 +9,15 @@ import pytest
 from distributed import Client, LocalCluster
 from numpy.testing import assert_array_equal, assert_equal
 from sklearn.exceptions import NotFittedError
-from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from orangecontrib.discern.core import StochasticDiscriminationClassifier as Classifier
 from orangecontrib.discern.core.discrimination import jobs
 from tests.core.discrimination.tables import METHODS, for_mixed, mixed
+from tests.core.scikit_checks import WEIGHTS_AS_REPEATS, checks_of
 
-NOT_REPEATS = {
-    f"check_sample_weight_equivalence_on_{kind}_data": "Row weights are not repeats."
-    for kind in ("dense", "sparse")
-}
-
-
-@parametrize_with_checks(
-    [Classifier(rules_per_row=8), Classifier("classic", n_rules=100)],
-    expected_failed_checks=lambda _: NOT_REPEATS,
+test_scikit_learn_checks = checks_of(
+    Classifier(rules_per_row=8), Classifier("classic", n_rules=100), skip=WEIGHTS_AS_REPEATS
 )
-def test_scikit_learn_checks(estimator, check):
-    check(estimator)
 
 
 @pytest.mark.parametrize(

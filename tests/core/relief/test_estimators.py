@@ -7,14 +7,11 @@ import pandas as pd
 import pytest
 from Orange.data import Table
 from scipy import sparse
-from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from orangecontrib.discern.core import ReliefF, RReliefF, TuRF
+from tests.core.scikit_checks import WEIGHTS_AS_REPEATS, checks_of
 
-WEIGHTS_ARE_NOT_REPEATS = {
-    f"check_sample_weight_equivalence_on_{kind}_data": "a repeated row is its own neighbour"
-    for kind in ("dense", "sparse")
-}
+test_scikit_learn_checks = checks_of(ReliefF(), RReliefF(), TuRF(), skip=WEIGHTS_AS_REPEATS)
 
 
 def xor(rows=200, columns=6):
@@ -24,13 +21,6 @@ def xor(rows=200, columns=6):
 
 def scores(estimator, X, y, **arguments):
     return estimator.fit(X, y, **arguments).feature_importances_
-
-
-@parametrize_with_checks(
-    [ReliefF(), RReliefF(), TuRF()], expected_failed_checks=lambda _: WEIGHTS_ARE_NOT_REPEATS
-)
-def test_scikit_learn_checks(estimator, check):
-    check(estimator)
 
 
 def test_noise_added_to_housing_ranks_near_the_end():

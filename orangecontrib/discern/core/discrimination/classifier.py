@@ -36,6 +36,7 @@ from orangecontrib.discern.core.discrimination.state import (
 from orangecontrib.discern.core.inputs import prediction_values, row_weights, training_data
 from orangecontrib.discern.core.parameters import generator
 from orangecontrib.discern.core.progress import Callback, stage
+from orangecontrib.discern.core.scikit import TagsMixin
 
 _ABOUT_THE_DATA = (
     "classes_",
@@ -47,7 +48,7 @@ _ABOUT_THE_DATA = (
 )
 
 
-class StochasticDiscriminationClassifier(ClassifierMixin, BaseEstimator):
+class StochasticDiscriminationClassifier(TagsMixin, ClassifierMixin, BaseEstimator):
     """Classifies a row by the share of each class's many weak rules that cover it.
 
     Parameters
@@ -261,12 +262,6 @@ class StochasticDiscriminationClassifier(ClassifierMixin, BaseEstimator):
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_model" in vars(self)
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        tags.input_tags.sparse = True
-        return tags
 
     @cached_property
     def _listing(self) -> Listing:

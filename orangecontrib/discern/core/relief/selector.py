@@ -5,7 +5,6 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, clone
 from sklearn.feature_selection import SelectorMixin
-from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from orangecontrib.discern.core.inputs import TrainingData
@@ -13,9 +12,10 @@ from orangecontrib.discern.core.progress import Callback, stage
 from orangecontrib.discern.core.relief.noise.verdict import p_values
 from orangecontrib.discern.core.relief.scoring import OnPartial, usable_features
 from orangecontrib.discern.core.relief.selection import check_selection, select_features
+from orangecontrib.discern.core.scikit import TagsMixin
 
 
-class ReliefSelector(SelectorMixin, BaseEstimator):
+class ReliefSelector(TagsMixin, SelectorMixin, BaseEstimator):
     """Fits by ranking the features and, for "auto", testing them against noise."""
 
     n_features_to_select: Any
@@ -62,12 +62,6 @@ class ReliefSelector(SelectorMixin, BaseEstimator):
     def _get_support_mask(self) -> np.ndarray:
         check_is_fitted(self, "ranking_")
         return select_features(self, self.n_features_to_select, self.threshold)
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.sparse = tags.target_tags.required = True
-        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
-        return tags
 
 
 def noise_test(
