@@ -46,6 +46,20 @@ def influences(distances, k, sigma):
     return result / result.sum()
 
 
+def neighbour_influences(distances, candidates, labels, k, sigma):
+    """Each row's influence on one query row. Those of a class with any neighbour sum to 1."""
+    result = np.zeros(len(distances))
+    for label in set(labels[candidates]):
+        rows = candidates & (labels == label)
+        if k == "adaptive":
+            radius = distances[candidates].mean() - distances[candidates].std() / 2
+            near = distances[rows] < radius - TIE
+            result[rows] = near / max(near.sum(), 1)
+        else:
+            result[rows] = influences(distances[rows], k, sigma)
+    return result
+
+
 def relief(
     X, y, n_values=None, *, numeric, k=10, sigma=None, weights=None, queries=None, ranks=False
 ):

@@ -8,6 +8,7 @@ import numpy as np
 from orangecontrib.discern.core.compilation import lean_kernel
 from orangecontrib.discern.core.relief.search.candidates import (
     FAR,
+    leave_out_own_unit,
 )
 from orangecontrib.discern.core.relief.search.graph import Graph
 from orangecontrib.discern.core.relief.search.screen import Screen, float_screen, integer_screen
@@ -48,11 +49,12 @@ class Adaptive:
         screen: Screen,
         sweep: Sweep,
         bounds: np.ndarray,
+        units: np.ndarray,
         graph: Graph,
         defeated: np.ndarray,
     ) -> int:
         """Return the number of query rows done. Those marked as `defeated` get no edges."""
-        return _fill_adaptive(screen, planes_if_any(screen), sweep, bounds, graph, defeated)
+        return _fill_adaptive(screen, planes_if_any(screen), sweep, bounds, units, graph, defeated)
 
 
 @lean_kernel
@@ -61,6 +63,7 @@ def _fill_adaptive(
     planes: Any,
     sweep: Sweep,
     bounds: np.ndarray,
+    units: np.ndarray,
     graph: Graph,
     defeated: np.ndarray,
 ) -> int:
@@ -70,6 +73,9 @@ def _fill_adaptive(
     """
     keys, n_rows, floats = sweep.keys, bounds[-1], graph.influences
     edge = done = 0
+    stranger = 1  # a row that is not of row 0's unit
+    while stranger < len(units) - 1 and units[stranger] == units[0]:
+        stranger += 1
     while done < len(graph.queries) and edge + len(keys) * n_rows <= len(graph.neighbours):
         queries = graph.queries[done : done + len(keys)]
         sweep_numbers(screen, queries, sweep)
@@ -78,20 +84,22 @@ def _fill_adaptive(
         for index in range(len(queries)):
             query, origin = queries[index], index * keys.shape[1]
             # Measuring from one of the keys avoids cancellation in the variance, and lets
-            # the row itself and the padding count as 0.
-            zero = keys[index, 1 if query == 0 else 0]
-            keys[index, query] = zero
+            # the row's own unit and the padding count as 0.
+            with_first = units[query] == units[0] if len(units) else query == 0
+            zero = keys[index, stranger if with_first else 0]
+            n_others = leave_out_own_unit(keys, origin, np.int64(0), n_rows, query, units, zero)
             store(keys, origin + n_rows, full_like(load32(keys, 0), zero))
             sums = squares = full_like(load32(floats, 0), 0)
             for at in range(origin, origin + n_rows, 32):
                 shift = convert(load32(keys, at) - zero, floats)
                 sums += shift
                 squares += shift * shift
-            mean = total(sums) / (n_rows - 1)
-            deviation = np.sqrt(max(total(squares) / (n_rows - 1) - mean * mean, 0.0))
+            mean = total(sums) / n_others
+            deviation = np.sqrt(max(total(squares) / n_others - mean * mean, 0.0))
             radius = zero + mean - deviation / 2 - TIE * screen.unit
 
-            keys[index, query] = FAR
+            far = keys.dtype.type(FAR)
+            leave_out_own_unit(keys, origin, np.int64(0), n_rows, query, units, far)
             margins = full_like(load8(floats, 0), FAR)
             for label in range(len(bounds) - 1):
                 first, end = edge, bounds[label + 1]

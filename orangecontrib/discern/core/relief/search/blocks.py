@@ -18,7 +18,7 @@ from orangecontrib.discern.core.relief.search.nearest import Nearest
 from orangecontrib.discern.core.relief.search.screen import Screen
 from orangecontrib.discern.core.relief.search.space import Space
 from orangecontrib.discern.core.relief.search.sweep import new_sweep
-from orangecontrib.discern.core.simd.lanes import round_up
+from orangecontrib.discern.core.simd.lanes import aligned, round_up
 
 # A block's work in differences: enough to outweigh its dispatch, little enough to cancel soon.
 _LEAST_WORK, _MOST_WORK = 2e8, 8e9
@@ -33,6 +33,7 @@ class _Job(Shared):
     space: Space
     screen: Screen
     bounds: np.ndarray
+    units: np.ndarray
     neighbourhood: Nearest | Adaptive
     digest: Digest
 
@@ -46,11 +47,16 @@ def search(
     collect: Callable[[Any], object],
     n_jobs: int | None,
     callback: Callback,
+    units: np.ndarray | None = None,
 ) -> None:
     """Find each query row's neighbours in each class, rows `bounds[c]` to `bounds[c + 1]`.
 
     Workers `digest` the graph piece by piece, and the caller's thread `collect`s each digest.
+    Given a code for each row's unit, neighbours come from other units, so a class may have none.
     """
+    units = np.zeros(0, np.int64) if units is None else units
+    padded_units = aligned(units.shape, np.int32)
+    padded_units[:] = units
     n_queries, n_done = len(queries), 0
     waiting: list[np.ndarray] = []
 
@@ -65,7 +71,7 @@ def search(
 
     while len(queries):
         screen = neighbourhood.screen(space, retry=bool(waiting))
-        job = _Job(space, screen, bounds, neighbourhood, digest)
+        job = _Job(space, screen, bounds, padded_units, neighbourhood, digest)
         size = _block_size(job, len(queries))
         waiting.clear()
         callback(n_done / n_queries)
@@ -95,7 +101,7 @@ def _search_block(job: _Job, queries: np.ndarray) -> tuple[list[Any], np.ndarray
         starts = np.zeros(len(queries) - first + 1, np.int64)
         room = Graph(queries[first:].copy(), starts, neighbours, influences)
         done = job.neighbourhood.fill(
-            job.space, job.screen, sweep, job.bounds, room, defeated[first:]
+            job.space, job.screen, sweep, job.bounds, job.units, room, defeated[first:]
         )
         kept = np.flatnonzero(~defeated[first : first + done])
         end = starts[done]

@@ -1,6 +1,6 @@
 """From one query row's keys to a few candidates, and from those to its neighbours."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -58,6 +58,28 @@ def _keys_before(keys: np.ndarray, at: int, end: int) -> np.ndarray:
 
 
 @step
+def leave_out_own_unit(
+    keys: np.ndarray, origin: int, first: int, end: int, query: int, units: np.ndarray, key: Any
+) -> int:
+    """Give this key to the rows of the query row's unit, and count the others, `first` to `end`.
+
+    Without `units`, each row is a unit of its own.
+    """
+    if len(units) == 0:
+        if not first <= query < end:
+            return end - first
+        put(keys, origin + query, key)
+        return end - first - 1
+    n_others = 0
+    for row in range(first, end, 32):
+        lanes = load32(units, row)
+        stays = (lanes != units[query]) | (lane_numbers(lanes) * -1 <= row - end)
+        store(keys, origin + row, where(stays, load32(keys, origin + row), key))
+        n_others += popcount(bits(stays))
+    return n_others - (first - end) % 32
+
+
+@step
 def kth_smallest(values: np.ndarray, count: int, k: int) -> int:
     """`values[:count]` is padded with FAR to whole vectors, and 1 ≤ k ≤ count."""
     if count <= 32:  # Counting the smaller values for each beats the branches of a bisection.
@@ -81,10 +103,12 @@ def kth_smallest(values: np.ndarray, count: int, k: int) -> int:
         high = middle if below >= k else high
         low = middle + 1 if below < k else (middle if below == k else low)
     highs = full_like(lows, -FAR)
+    below = 0
     for at in range(0, count, 32):
         lanes = load32(values, at)
         highs = greater(highs, where(lanes <= high, lanes, -FAR))
-    return np.int64(most(highs))
+        below += popcount(bits(lanes <= high))
+    return np.int64(most(highs)) if below >= k else FAR
 
 
 @step

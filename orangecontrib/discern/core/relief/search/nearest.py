@@ -16,6 +16,7 @@ from orangecontrib.discern.core.relief.search.candidates import (
     distance,
     gather_candidates,
     kth_smallest,
+    leave_out_own_unit,
     new_scratch,
     share_influence,
 )
@@ -53,6 +54,7 @@ class Nearest:
         screen: Screen,
         sweep: Sweep,
         bounds: np.ndarray,
+        units: np.ndarray,
         graph: Graph,
         defeated: np.ndarray,
     ) -> int:
@@ -69,7 +71,8 @@ class Nearest:
         affordable = 64 + len(space) // 32 if retriable else len(space)
         return _fill_nearest(
             *(screen, planes_if_any(screen), sweep, sweep.keys.view(np.int32)),
-            *(space.numbers, space.codes, bounds, cumulative, self.sigma is not None, affordable),
+            *(space.numbers, space.codes, bounds, units),
+            *(cumulative, self.sigma is not None, affordable),
             *(new_scratch(len(space), k), graph, defeated),
         )
 
@@ -83,6 +86,7 @@ def _fill_nearest(
     numbers: np.ndarray,
     codes: np.ndarray,
     bounds: np.ndarray,
+    units: np.ndarray,
     cumulative: np.ndarray,
     ranked: bool,
     affordable: int,
@@ -100,10 +104,9 @@ def _fill_nearest(
         for index in range(len(queries)):
             query, after = queries[index], -1
             if streak < _PATIENCE:
-                put(keys, index * keys.shape[1] + query, FAR)
                 after = _join_nearest(
                     keys, index * keys.shape[1], query, screen.slack[query], numbers, codes,
-                    bounds, cumulative, ranked, affordable, scratch, graph, edge,
+                    bounds, units, cumulative, ranked, affordable, scratch, graph, edge,
                 )  # fmt: skip
             defeated[done] = after < 0
             streak = streak + 1 if after < 0 else 0
@@ -122,6 +125,7 @@ def _join_nearest(
     numbers: np.ndarray,
     codes: np.ndarray,
     bounds: np.ndarray,
+    units: np.ndarray,
     cumulative: np.ndarray,
     ranked: bool,
     affordable: int,
@@ -137,7 +141,8 @@ def _join_nearest(
     exact, slack = slack < 0, max(slack, 0)
     for label in range(len(bounds) - 1):
         first, end = bounds[label], bounds[label + 1]
-        k = min(len(cumulative) - 1, end - first - (first <= query < end))
+        n_others = leave_out_own_unit(keys, origin, first, end, query, units, FAR)
+        k = min(len(cumulative) - 1, n_others)
         if k == 0:
             continue
         count = gather_candidates(keys, origin, first, end, k, slack, scratch)

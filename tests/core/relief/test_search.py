@@ -1,0 +1,56 @@
+"""The graph that the search finds, edge by edge, against the naive one."""
+
+import numpy as np
+import pytest
+
+from orangecontrib.discern.core.columns import summarise
+from orangecontrib.discern.core.relief.search.adaptive import Adaptive
+from orangecontrib.discern.core.relief.search.blocks import search
+from orangecontrib.discern.core.relief.search.nearest import Nearest
+from orangecontrib.discern.core.relief.search.space import build_space
+from tests import naive
+
+UNITS = {
+    "one": lambda random, n: np.zeros(n, int),
+    "two in turn": lambda random, n: np.arange(n) % 2,
+    "one large": lambda random, n: (np.arange(n) % 32 == 5).astype(int),
+    "runs": lambda random, n: np.arange(n) // 30,
+    "many small": lambda random, n: random.integers(n // 2, size=n),
+}
+
+
+def edges(_, graph):
+    queries = np.repeat(graph.queries, np.diff(graph.starts))
+    return queries, graph.neighbours.copy(), graph.influences.copy()
+
+
+def check(X, n_values, labels, queries, k, sigma=None, units=None):
+    """`labels` are in order."""
+    n_rows, n_features = X.shape
+    space = build_space(X, summarise(X), n_values, np.arange(n_features), np.arange(n_rows))
+    bounds = np.searchsorted(labels, np.arange(labels[-1] + 2))
+    neighbourhood = Adaptive() if k == "adaptive" else Nearest(k, sigma)
+    pieces = []
+    search(space, bounds, queries, neighbourhood, edges, pieces.append, None, lambda _: None, units)
+    sources, neighbours, influences = map(np.concatenate, zip(*pieces, strict=True))
+
+    from_row = naive.differences(X, n_values)
+    units = np.arange(n_rows) if units is None else units
+    for query in queries[:: len(queries) // 25 + 1]:
+        distances, own = from_row(query).sum(axis=1), sources == query
+        expected = naive.neighbour_influences(distances, units != units[query], labels, k, sigma)
+        found = np.bincount(neighbours[own], influences[own], n_rows)
+        np.testing.assert_allclose(found, expected, rtol=0, atol=1e-12)
+
+
+@pytest.mark.parametrize("k", [3, 10, 40, "adaptive"])
+@pytest.mark.parametrize("layout", UNITS)
+@pytest.mark.parametrize("n_rows", [37, 700])
+def test_neighbours_come_from_other_units(n_rows, layout, k):
+    random = np.random.default_rng(n_rows)
+    units = UNITS[layout](random, n_rows)
+    X = random.random((n_rows, 5))[units] + 0.01 * random.random((n_rows, 5))
+    X[:, 4] = random.integers(3, size=n_rows)
+    labels = np.searchsorted([4, n_rows // 2], np.arange(n_rows), "right")
+    sigma = 5.0 if k == 3 else None
+    check(X, np.array([0, 0, 0, 0, 3]), labels, np.arange(n_rows), k, sigma, units)
