@@ -11,6 +11,7 @@ from setuptools import setup
 from setuptools.command.build_py import build_py
 
 MANUAL, LESSONS = Path("doc"), Path("tutorials")
+ANSWERS = MANUAL / "teaching.md"  # kept out of the help, which students read
 HELP = Path("orangecontrib/discern/help")
 
 # Orange parses the index as XML, so every tag is closed.
@@ -46,7 +47,7 @@ def build_help(folder: Path) -> None:
     (folder / LESSONS).mkdir()
     markdown = MarkdownIt().enable("table").use(anchors_plugin, max_level=4)
     widgets, others = [], []
-    for source in sorted([*MANUAL.rglob("*.md"), *LESSONS.glob("*.md")]):
+    for source in sorted({*MANUAL.rglob("*.md"), *LESSONS.glob("*.md")} - {ANSWERS}):
         text = source.read_text(encoding="utf-8")
         title = text.partition("\n")[0].lstrip("# ")
         page = source.with_suffix(".html")

@@ -14,7 +14,7 @@ from orangecontrib.discern.score import ReliefScorer
 from orangecontrib.discern.tutorials import quickstart
 from orangecontrib.discern.widgets.tasks import Cancelled
 from tests.scoring_cases import same, xor
-from tests.workflows import Workflow, example, help_page, our_widgets, registry
+from tools.workflows import Workflow, example, help_page, our_widgets, registry
 
 
 def test_the_category_holds_the_four_widgets_with_icons():
@@ -47,6 +47,12 @@ def test_the_lesson_sheets_are_two_clicks_from_f1():
     sheets = re.findall(r'href="(\.\./tutorials/[^"]+)"', lessons.read_text("utf-8"))
     assert len(sheets) == 6
     assert all("Questions" in (lessons.parent / sheet).read_text("utf-8") for sheet in sheets)
+
+
+def test_the_help_neither_holds_the_teachers_page_nor_names_it():
+    pages = list(help_page(our_widgets()[0]).parents[2].rglob("*.html"))
+    assert len(pages) > 10
+    assert [page.name for page in pages if "teaching." in page.name + page.read_text("utf-8")] == []
 
 
 def test_the_quick_start_script_ranks_and_classifies(capsys):

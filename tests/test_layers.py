@@ -1,4 +1,4 @@
-"""Imports go one way: widgets, then scripting, then core."""
+"""Imports go one way: widgets, then scripting, then core. Tests may use everything."""
 
 import ast
 import subprocess
@@ -67,6 +67,18 @@ def test_no_module_imports_against_the_layers():
 )
 def test_a_breach_is_noticed(package, source):
     assert breaches(source, PACKAGE + package)
+
+
+@pytest.mark.parametrize("folder", ["orangecontrib", "tutorials", "benchmarks", "tools"])
+def test_only_the_tests_import_from_what_is_not_installed(folder):
+    others = {"tests", "benchmarks", "tools"} - {folder}
+    imported = {
+        name.partition(".")[0]
+        for path in (ROOT / folder).rglob("*.py")
+        for name in imported_names(path.read_text("utf-8"), package_of(path))
+    }
+    assert "orangecontrib" in imported or "Orange" in imported
+    assert imported & others == set()
 
 
 def run(code):

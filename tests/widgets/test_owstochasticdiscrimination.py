@@ -37,7 +37,7 @@ from tests.learning_cases import (
     with_values_reversed,
 )
 from tests.widgets.learning import LONG, LearningWidgetTest, cells, newer_model
-from tests.workflows import Workflow
+from tools.workflows import Workflow
 
 
 class LearnerTest(LearningWidgetTest):

@@ -38,7 +38,7 @@ _SETTINGS = tempfile.TemporaryDirectory()
 set_widget_settings_dir_components(_SETTINGS.name, "tests")
 
 # Where the canvas has a security dialog, a workflow that would raise it fails to load here.
-_SAFELY = (
+SAFELY = (
     {"pickle_fallback": readwrite.PickleFallback.RESTRICTED}
     if hasattr(readwrite, "PickleFallback")
     else {}
@@ -105,7 +105,7 @@ class Workflow:
         """Load a workflow and wait for it to finish."""
         flow = cls(folder=Path(path).parent)
         try:
-            flow.scheme.load_from(str(path), registry=registry(), **_SAFELY)
+            flow.scheme.load_from(str(path), registry=registry(), **SAFELY)
             flow.wait(timeout)
         except BaseException:
             flow.close()

@@ -1,0 +1,1 @@
+"""One module for each example workflow, with a function `build` that writes it."""
