@@ -22,6 +22,8 @@ from orangecontrib.discern.tables import as_table, declared_values, fit_argument
 FORMAT_VERSION = 1
 """Of a saved model. Every version keeps the keys format_version, name and the two domains."""
 
+HIGHEST_COUNTS, HIGHEST_DEVIATION = core.HIGHEST_COUNTS, core.HIGHEST_DEVIATION
+
 NEWER_MODEL = "This model was saved by a newer version of Discern. Update the add-on to use it."
 
 
@@ -219,7 +221,9 @@ class StochasticDiscriminationLearner(Learner, LearnerScorer):
         )
         return [
             self.FittedParameter(*size, int, 1, None),
-            self.FittedParameter("max_length", "Conditions per rule", int, 1, 64),
+            self.FittedParameter(
+                "max_length", "Conditions per rule", int, 1, HIGHEST_COUNTS["max_length"]
+            ),
         ]
 
     def incompatibility_reason(self, domain: Domain) -> str | None:

@@ -10,8 +10,6 @@ from Orange.data.util import get_unique_names
 from orangecontrib.discern.classification import StochasticDiscriminationModel
 from orangecontrib.discern.results import result_table
 
-N_STEPS = 30
-
 
 @dataclass(frozen=True)
 class Replay:
@@ -65,9 +63,6 @@ def replay(
         labels = _labels(model, data)
         n_unlabelled = int(np.isnan(labels).sum())
         is_labelled = n_unlabelled < len(data)
-        n_rules = estimator.n_kept_[ruleset]
-        if steps is None and n_rules:
-            steps = np.unique(np.geomspace(1, n_rules, N_STEPS).round().astype(int)).tolist()
         result = estimator.replay(
             ruleset,
             model.features_of(data),

@@ -12,14 +12,15 @@ from orangecontrib.discern.core.columns import Survey
 from orangecontrib.discern.core.scikit import float_matrix
 
 MAX_DENSE_CELLS = 250_000_000
+_INFINITIES = pd.Index([np.inf, -np.inf])
 
 Categories = dict[int, np.ndarray]
 """For each categorical column, its values in the order of their codes."""
 
-Cells: TypeAlias = np.ndarray | pd.DataFrame
+Entries: TypeAlias = np.ndarray | pd.DataFrame
 
 
-def as_cells(X: Any, may_hold_text: bool, min_rows: int = 0) -> Cells:
+def as_cells(X: Any, may_hold_text: bool, min_rows: int = 0) -> Entries:
     """A C-ordered float matrix or, where columns have types of their own, a data frame."""
     if sparse.issparse(X):
         X = densify(X)
@@ -49,7 +50,7 @@ def densify(X: Any) -> np.ndarray:
 
 
 def learn_categories(
-    cells: Cells, survey: Survey, categorical_features: Any, names: Any
+    cells: Entries, survey: Survey, categorical_features: Any, names: Any
 ) -> Categories:
     """The declared values of each categorical column, or else the values seen."""
     declared = _declarations(cells, categorical_features, {n: j for j, n in enumerate(names)})
@@ -68,7 +69,7 @@ def learn_categories(
 
 
 def encode(
-    cells: Cells, survey: Survey, categories: Categories, refuse_unseen: bool = False
+    cells: Entries, survey: Survey, categories: Categories, refuse_unseen: bool = False
 ) -> np.ndarray:
     """The float matrix, with NaN for missing values and, unless refused, unseen categories.
 
@@ -87,14 +88,14 @@ def encode(
     return values
 
 
-def _column(cells: Cells, column: int) -> pd.Series:
+def _column(cells: Entries, column: int) -> pd.Series:
     if isinstance(cells, pd.DataFrame):
         return cells.iloc[:, column]
     return pd.Series(cells[:, column], name=column)
 
 
 def _declarations(
-    cells: Cells, categorical_features: Any, positions: dict[str, int]
+    cells: Entries, categorical_features: Any, positions: dict[str, int]
 ) -> dict[int, Any]:
     """Each categorical column with its declared values, or None where it has none."""
     declared: dict[int, Any] = {}
@@ -128,7 +129,7 @@ def _declarations(
     return declared
 
 
-def _position(cells: Cells, key: Any) -> int:
+def _position(cells: Entries, key: Any) -> int:
     if isinstance(key, int | np.integer) and -cells.shape[1] <= key < cells.shape[1]:
         return int(key) % cells.shape[1]
     raise ValueError(
@@ -181,17 +182,12 @@ def _numbers(column: pd.Series) -> np.ndarray:
         raise ValueError(f"Column {column.name!r} should hold numbers: {error}") from None
 
 
-def _codes(cells: Cells, column: int, values: np.ndarray, refuse_unseen: bool) -> np.ndarray:
-    if isinstance(cells, np.ndarray) and values.dtype.kind in "iuf" and len(values):
-        # For a few rows, pandas would take many times as long as the prediction.
-        given, order = cells[:, column], np.argsort(values)
-        codes = order[np.searchsorted(values, given, sorter=order) % len(values)]
-        absent, infinite, known = values[codes] != given, np.isinf(given), ~np.isnan(given)
-    else:
-        given = _column(cells, column)
-        codes = pd.Index(values).get_indexer(given)
-        infinite, known = given.isin([np.inf, -np.inf]).to_numpy(), given.notna().to_numpy()
-        absent = codes < 0
+def _codes(cells: Entries, column: int, values: np.ndarray, refuse_unseen: bool) -> np.ndarray:
+    # For a few rows, making a series would take many times as long as the prediction.
+    given = cells[:, column] if isinstance(cells, np.ndarray) else cells.iloc[:, column]
+    codes = pd.Index(values).get_indexer(given)
+    absent, known = codes < 0, np.asarray(pd.notna(given))
+    infinite = _INFINITIES.get_indexer(given) >= 0
     unseen = absent & known & ~infinite
     if refuse_unseen and unseen.any():
         raise ValueError(

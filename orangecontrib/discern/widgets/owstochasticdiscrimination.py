@@ -12,6 +12,8 @@ from Orange.widgets.utils.owlearnerwidget import OWBaseLearner
 from Orange.widgets.widget import Msg
 
 from orangecontrib.discern.classification import (
+    HIGHEST_COUNTS,
+    HIGHEST_DEVIATION,
     StochasticDiscriminationLearner,
     StochasticDiscriminationModel,
 )
@@ -98,16 +100,18 @@ class OWStochasticDiscrimination(DiscernMixin, OWBaseLearner, TaskMixin):
         self._add_spin("n_rules", 1, 100_000, step=50)
         self._add_row(form, "n_rules", "Rules per class", "The size of each ruleset")
         self._add_row(form, "target_class", "Target class", "Of two classes, the one to get rules")
-        self._add_spin("max_length", 0, 64).setSpecialValueText("Default")
+        self._add_spin("max_length", 0, HIGHEST_COUNTS["max_length"]).setSpecialValueText("Default")
         self._add_row(form, "max_length", "Conditions, at most", "The length of the longest rule")
         self._add_spin("random_state", 0, 999_999)
         self._add_row(form, "random_state", "Random seed", "The same seed gives the same model")
 
         form = self._add_form("Uniformity")
         self._add_row(form, "uniformity", "Strategy", "How rules are made to cover a class evenly")
-        self._add_spin("batch_size", 0, 12).setSpecialValueText("Default")
+        self._add_spin("batch_size", 0, HIGHEST_COUNTS["batch_size"]).setSpecialValueText("Default")
         self._add_row(form, "batch_size", "Batch size", "The rules whose subsets are compared")
-        self._add_spin("uniformity_threshold", 0, 0.5, step=0.01, spinType=float, decimals=3)
+        self._add_spin(
+            "uniformity_threshold", 0, HIGHEST_DEVIATION, step=0.01, spinType=float, decimals=3
+        )
         self._add_row(form, "uniformity_threshold", "Threshold", "The uniformity to stay under")
         self._enable_rows()
 

@@ -8,14 +8,14 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from orangecontrib.discern.core import StochasticDiscriminationClassifier
-from orangecontrib.discern.core.discrimination.uniformity import best_subset
+from orangecontrib.discern.core.rules.growing.uniformity import best_subset
 from tests import naive
 from tests.core.discrimination.tables import for_mixed, mixed
 
 
 @numba.njit
 def choose(overlaps, dots, size, room, moments, n_rules, aim):
-    return best_subset(overlaps, dots, size, room, moments, n_rules, aim)
+    return best_subset(overlaps, dots, size, room, moments, n_rules, aim > 0, aim)
 
 
 def one_condition_rules(X, y, weights=None, **parameters):

@@ -11,7 +11,7 @@ from numpy.testing import assert_array_equal, assert_equal
 from sklearn.exceptions import NotFittedError
 
 from orangecontrib.discern.core import StochasticDiscriminationClassifier as Classifier
-from orangecontrib.discern.core.discrimination import jobs
+from orangecontrib.discern.core.rules.growing import jobs
 from tests.core.discrimination.tables import METHODS, for_mixed, mixed
 from tests.core.scikit_checks import WEIGHTS_AS_REPEATS, checks_of
 

@@ -11,8 +11,8 @@ from sklearn.metrics import brier_score_loss, roc_auc_score
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 from orangecontrib.discern.core import StochasticDiscriminationClassifier as Classifier
-from orangecontrib.discern.core.discrimination import recipe
 from orangecontrib.discern.core.discrimination.calibration import fit_calibrator
+from orangecontrib.discern.core.rules.growing import recipe
 from tests.core.discrimination.tables import for_mixed, mixed
 
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from orangecontrib.discern.core.discrimination import recipe
-from orangecontrib.discern.core.discrimination.calibration import evidence_scheme
-from orangecontrib.discern.core.discrimination.coverage import Counter
+from orangecontrib.discern.core.discrimination.evidence import evidence_scheme
+from orangecontrib.discern.core.rules.counting import Counter
+from orangecontrib.discern.core.rules.growing import recipe
 from tests import naive
 from tests.core.discrimination.tables import METHODS, for_mixed, mixed
 
@@ -81,7 +81,7 @@ def test_a_replay_adds_the_rules_in_the_order_of_the_table(fitted):
 def test_the_training_summary_runs_from_the_first_rule_to_the_last(fitted):
     summary = fitted.model.replay(2)
     assert summary.steps[[0, -1]].tolist() == [1, fitted.model.n_kept_[2]]
-    on_rows = fitted.model.replay(2, fitted.X, fitted.y, fitted.weights)
+    on_rows = fitted.model.replay(2, fitted.X, fitted.y, fitted.weights, summary.steps)
     assert_allclose(summary.error, on_rows.error, atol=0.02 if len(fitted.y) > 5000 else 1e-9)
 
 

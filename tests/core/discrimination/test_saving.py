@@ -32,11 +32,12 @@ def test_a_loaded_model_is_the_same(model):
     assert_equal(loaded.probability_curve(1), model.probability_curve(1))
 
 
-def test_a_new_process_predicts_the_same(model, tmp_path):
+def test_a_new_process_predicts_the_same_and_imports_nothing_that_fits(model, tmp_path):
     (tmp_path / "in").write_bytes(pickle.dumps((model, X)))
     script = (
-        "import pickle, numpy; model, X = pickle.load(open('in', 'rb'));"
-        "numpy.save('out', model.predict_proba(X))"
+        "import pickle, sys, numpy; model, X = pickle.load(open('in', 'rb'));"
+        "numpy.save('out', model.predict_proba(X)); model.rules_; model.replay(0, X);"
+        "assert 'orangecontrib.discern.core.rules.growing' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
     assert_array_equal(np.load(tmp_path / "out.npy"), model.predict_proba(X))

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from orangecontrib.discern.core.discrimination.uniformity import STRATEGIES
+from orangecontrib.discern.core.rules.growing.uniformity import STRATEGIES
 from tests import naive
 from tests.core.discrimination.tables import METHODS, for_mixed, mixed
 

@@ -5,7 +5,7 @@ from operator import call
 import numpy as np
 from scipy import sparse
 
-from .cells import Cells
+from .cells import Converters
 from .floats import parse_floats
 from .relation import Kind
 from .words import MISSING
@@ -16,7 +16,7 @@ _HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Bulk:
-    def __init__(self, cells: Cells) -> None:
+    def __init__(self, cells: Converters) -> None:
         self._width = len(cells.attributes)
         self._is_numeric = np.array([each.kind is Kind.NUMERIC for each in cells.attributes])
         self._converters = np.array(cells.converters, dtype=object)

@@ -47,7 +47,7 @@ class Remembered(dict[str, float]):
         return value
 
 
-class Cells:
+class Converters:
     """A converter for each attribute, and the strings and UTC offsets that they have met."""
 
     def __init__(self, attributes: list[Attribute]) -> None:

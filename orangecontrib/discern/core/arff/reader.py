@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import BinaryIO
 
-from .cells import Cells
+from .cells import Converters
 from .errors import ArffError
 from .header import Header
 from .limits import MAX_BYTES
@@ -21,7 +21,7 @@ def read(file: BinaryIO) -> Relation:
     """Read an ARFF file, or raise an `ArffError` about its first fault."""
     remaining = blocks(_text(file))
     header, first_rows = _read_header(remaining)
-    cells = Cells(header.attributes)
+    cells = Converters(header.attributes)
     rows = Rows(cells)
     for first_line, lines in chain([first_rows], remaining):
         rows.add(first_line, lines)

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from .bulk import Bulk
-from .cells import Cells, number
+from .cells import Converters, number
 from .errors import ArffError, shown
 from .limits import MAX_OMITTED_STRINGS
 from .relation import Kind
@@ -20,7 +20,7 @@ _SMALL = 10_000
 
 
 class Rows:
-    def __init__(self, cells: Cells) -> None:
+    def __init__(self, cells: Converters) -> None:
         self._cells = cells
         self._width = len(cells.attributes)
         self._n_strings = sum(attribute.kind is Kind.STRING for attribute in cells.attributes)

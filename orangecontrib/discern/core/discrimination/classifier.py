@@ -9,24 +9,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.isotonic import isotonic_regression
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from orangecontrib.discern.core.discrimination.coverage import class_counter
-from orangecontrib.discern.core.discrimination.model import Model, fit_model
+from orangecontrib.discern.core.discrimination.model import Model
 from orangecontrib.discern.core.discrimination.prediction import Predictor
-from orangecontrib.discern.core.discrimination.replay import (
-    Replay,
-    default_steps,
-    describe,
-    replay_coverage,
-    replay_order,
-)
-from orangecontrib.discern.core.discrimination.rule_table import (
-    Listing,
-    Recurring,
-    RuleTable,
-    recurring_in,
-    rules_covering,
-)
-from orangecontrib.discern.core.discrimination.settings import MAX_CLASSES, checked_settings
 from orangecontrib.discern.core.discrimination.state import (
     State,
     check_version,
@@ -36,6 +20,15 @@ from orangecontrib.discern.core.discrimination.state import (
 from orangecontrib.discern.core.inputs import prediction_values, row_weights, training_data
 from orangecontrib.discern.core.parameters import generator
 from orangecontrib.discern.core.progress import Callback, stage
+from orangecontrib.discern.core.rules.listing import (
+    ListedRules,
+    Recurring,
+    RuleTable,
+)
+from orangecontrib.discern.core.rules.replay import (
+    Stages,
+    replay_on,
+)
 from orangecontrib.discern.core.scikit import TagsMixin
 
 _ABOUT_THE_DATA = (
@@ -122,6 +115,10 @@ class StochasticDiscriminationClassifier(TagsMixin, ClassifierMixin, BaseEstimat
         self, X: Any, y: Any, sample_weight: Any = None, callback: Callback | None = None
     ) -> Self:
         """Grow the rules. `callback` gets the share done, and cancels by raising."""
+        # Imported here, so that opening and using a model loads nothing that fits one.
+        from orangecontrib.discern.core.discrimination.fitting import fit_model
+        from orangecontrib.discern.core.discrimination.settings import MAX_CLASSES, checked_settings
+
         settings = checked_settings(self)
         # A fit that fails must not leave the old rules beside the new features.
         for name in ("_model", "_predictor", "_listing"):
@@ -170,23 +167,18 @@ class StochasticDiscriminationClassifier(TagsMixin, ClassifierMixin, BaseEstimat
 
     def covered_rows(self, X: Any, rules: Any) -> np.ndarray:
         """For each row, how many of these rules, given as positions in `rules_`, cover it."""
-        codes = self._codes(X)
-        chosen = np.zeros(len(self._model.rules), bool)
-        chosen[self._listing.order[np.asarray(rules, np.int64)]] = True
-        counts = class_counter(self._model.rules, len(self.classes_), chosen).count(codes)
-        return counts.sum(axis=(0, 1), dtype=np.int64)
+        values = self._values(X)
+        return self._listing.count_covering(values, np.asarray(rules, np.int64))
 
     def covering_rules(self, x: Any) -> np.ndarray:
         """The positions in `rules_` of the rules that cover a table's only row."""
         row = self._only_row(x)
-        return rules_covering(self.rules_, row)
+        return self.rules_.covering(row)
 
     def recurring_conditions(self, x: Any, ruleset: int) -> Recurring:
         """The conditions that recur among a ruleset's rules that cover a table's only row."""
         row = self._only_row(x)
-        start = self.n_kept_[:ruleset].sum()
-        own = self.rules_.part(start, start + self.n_kept_[ruleset])
-        return recurring_in(own, rules_covering(own, row))
+        return self.rules_.recurring(row, ruleset)
 
     def replay(
         self,
@@ -195,7 +187,7 @@ class StochasticDiscriminationClassifier(TagsMixin, ClassifierMixin, BaseEstimat
         y: Any = None,
         sample_weight: Any = None,
         steps: Any = None,
-    ) -> Replay:
+    ) -> Stages:
         """Coverage under the first rules of a ruleset, for each number of rules in `steps`.
 
         Without rows, this is the summary of the training rows. Histograms and curves leave out
@@ -212,14 +204,9 @@ class StochasticDiscriminationClassifier(TagsMixin, ClassifierMixin, BaseEstimat
             raise ValueError(f"There are {len(codes)} rows but {len(labels)} targets.")
         weights = row_weights(sample_weight, len(codes))
         own_class = self.ruleset_classes_[ruleset]
-        rules, n_rules = self._model.rules, self.n_kept_[ruleset]
-        steps = default_steps(n_rules) if steps is None else _checked_steps(steps, n_rules)
-        orders = replay_order(rules, np.array([own_class]))
-        midpoint, coverage = next(replay_coverage(rules, orders, [steps], codes))
-        counted = labels.notna().to_numpy() & (weights > 0)
-        in_class = labels.isin([self.classes_[own_class]]).to_numpy()[counted]
-        described = describe(steps, midpoint, coverage[:, counted], in_class, weights[counted])
-        return described._replace(coverage=coverage)
+        in_class = labels.isin([self.classes_[own_class]]).to_numpy()
+        weights = weights * labels.notna().to_numpy()
+        return replay_on(self._model.rules, own_class, steps, codes, in_class, weights)
 
     def probability_curve(self, ruleset: int) -> tuple[np.ndarray, np.ndarray]:
         """Coverages, and the mean probability that held-out rows with each got for the class.
@@ -264,8 +251,8 @@ class StochasticDiscriminationClassifier(TagsMixin, ClassifierMixin, BaseEstimat
         return "_model" in vars(self)
 
     @cached_property
-    def _listing(self) -> Listing:
-        return Listing(self._model.rules, self.ruleset_classes_)
+    def _listing(self) -> ListedRules:
+        return ListedRules(self._model.rules, self.ruleset_classes_)
 
     def _classes_with_rules(self, classes: np.ndarray) -> np.ndarray:
         if self.target_class is None or len(classes) == 1:
@@ -302,12 +289,3 @@ class StochasticDiscriminationClassifier(TagsMixin, ClassifierMixin, BaseEstimat
     def _codes(self, X: Any) -> np.ndarray:
         values = self._values(X)
         return self._model.rules.conditions.encode(values)
-
-
-def _checked_steps(steps: Any, n_rules: int) -> np.ndarray:
-    steps = np.asarray(steps)
-    if steps.ndim != 1 or steps.dtype.kind not in "iu":
-        raise ValueError("steps must be a list of whole numbers.")
-    if (np.diff(steps.astype(np.int64), prepend=0) < 1).any() or (steps > n_rules).any():
-        raise ValueError(f"steps must rise, from at least 1 to at most {n_rules} rules.")
-    return steps.astype(np.int64)

@@ -5,24 +5,25 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from orangecontrib.discern.core.discrimination import recipe
-from orangecontrib.discern.core.discrimination.calibration import (
+from orangecontrib.discern.core.discrimination.calibration import fit_calibrator
+from orangecontrib.discern.core.discrimination.evidence import (
     Calibrator,
     as_inputs,
     evidence_means,
     evidence_scheme,
-    fit_calibrator,
 )
-from orangecontrib.discern.core.discrimination.cells import Partitioner, whole_table
-from orangecontrib.discern.core.discrimination.coverage import Counter
-from orangecontrib.discern.core.discrimination.jobs import Effort, Job, run_jobs
-from orangecontrib.discern.core.discrimination.pairs import favoured_features
-from orangecontrib.discern.core.discrimination.replay import probability_curves
-from orangecontrib.discern.core.discrimination.rules import Rules
 from orangecontrib.discern.core.discrimination.settings import Settings
-from orangecontrib.discern.core.discrimination.training import Training
-from orangecontrib.discern.core.discrimination.workspace import ORDER
 from orangecontrib.discern.core.progress import Callback, stage
+from orangecontrib.discern.core.rules.cells import whole_table
+from orangecontrib.discern.core.rules.counting import Counter
+from orangecontrib.discern.core.rules.growing import recipe
+from orangecontrib.discern.core.rules.growing.jobs import Job, run_jobs
+from orangecontrib.discern.core.rules.growing.pairs import favoured_features
+from orangecontrib.discern.core.rules.growing.partitions import Partitioner
+from orangecontrib.discern.core.rules.growing.training import Training
+from orangecontrib.discern.core.rules.growing.workspace import ORDER
+from orangecontrib.discern.core.rules.replay import probability_curves
+from orangecontrib.discern.core.rules.rules import Effort, Rules
 
 _CLASSES_PER_JOB = 8
 _MAX_CALIBRATION_CELLS = 250_000  # rows × classes
@@ -50,7 +51,7 @@ def grow_guided(
                     seed = rng.integers(2**62)
                     jobs.append(Job(orders, seed, in_member[here], favour, member, cell, rows))
     cells = partitioner.cells if partitioner else whole_table()
-    return run_jobs(jobs, training, cells, settings, stage(callback, 0.03, 1))
+    return run_jobs(jobs, training, cells, settings.plan, stage(callback, 0.03, 1))
 
 
 def _folds(training: Training) -> np.ndarray:
@@ -89,6 +90,7 @@ def _orders(
     kind = recipe.Kind(*np.array(recipe.KINDS_IN_CELLS if in_cells else recipe.KINDS).T[:, :, None])
     orders = np.zeros((len(recipe.KINDS), len(classes)), ORDER)
     orders["target_class"] = classes
+    orders["guided"] = True
     orders["kind"] = np.arange(len(recipe.KINDS))[:, None]
     orders["goal"] = kind.goal_share * goal
     orders["max_rules"] = np.ceil(factor * orders["goal"] * sizes**power)

@@ -3,16 +3,19 @@
 from collections.abc import Callable
 
 import numpy as np
+from scipy.special import softmax
 
-from orangecontrib.discern.core.discrimination.calibration import (
+from orangecontrib.discern.core.discrimination.evidence import (
     as_inputs,
     evidence_means,
     evidence_scheme,
 )
-from orangecontrib.discern.core.discrimination.classic import midpoint_probabilities
-from orangecontrib.discern.core.discrimination.coverage import Counter, class_counter
 from orangecontrib.discern.core.discrimination.model import Model
+from orangecontrib.discern.core.rules.counting import Counter, class_counter
+from orangecontrib.discern.core.rules.replay import Spread
 
+_LEAST_VARIANCE = 0.01  # in squared gaps; keeps probabilities graded when training rows part fully
+_TIE_BREAK = 1e-9
 _SCORES_AT_ONCE = 2**20  # rows × classes
 _CODES_AT_ONCE = 2**23  # rows × features
 
@@ -62,4 +65,27 @@ class Predictor:
         if model.calibrator:
             inputs = as_inputs(self._evidence.count(codes), self._means)
             return model.calibrator.probabilities(inputs)
-        return midpoint_probabilities(self._coverage(codes), model.spread, model.ruleset_classes)
+        return _midpoint_probabilities(self._coverage(codes), model.spread, model.ruleset_classes)
+
+
+def _midpoint_probabilities(
+    coverage: np.ndarray, spread: Spread, classes: np.ndarray
+) -> np.ndarray:
+    """(classes, rows), from the coverage, (rulesets, rows), of the rulesets for `classes`.
+
+    A ruleset's lead is how far coverage passes its midpoint, in gaps between its two means. The
+    probabilities are those of normal curves with equal variance, so the greatest lead wins.
+    """
+    gaps = spread.class_mean - spread.rest_mean
+    useful = gaps > 0
+    leads = (coverage[useful] - spread.midpoint[useful, None]) / gaps[useful, None]
+    variances = (spread.uniformity**2 + spread.rest_deviation**2)[useful] / 2 / gaps[useful] ** 2
+    variance = max(variances.mean(), _LEAST_VARIANCE)
+    if len(leads) > 1:
+        # A class without rules is as unlikely as one whose rules say no.
+        scores = np.full(coverage.shape, -0.5)
+        scores[useful] = leads
+        return softmax(scores / (2 * variance), axis=0)  # two leads hold much the same evidence
+    scores = np.zeros((max(len(classes), 2), coverage.shape[1]))
+    scores[classes[useful]] = leads / variance + np.where(leads > 0, _TIE_BREAK, -_TIE_BREAK)
+    return softmax(scores, axis=0)

@@ -3,27 +3,22 @@
 from numbers import Real
 from typing import Any, NamedTuple
 
-from orangecontrib.discern.core.discrimination import recipe
-from orangecontrib.discern.core.discrimination.growth import Selection
-from orangecontrib.discern.core.discrimination.uniformity import STRATEGIES
 from orangecontrib.discern.core.parameters import require_count
+from orangecontrib.discern.core.rules.growing import recipe
+from orangecontrib.discern.core.rules.growing.growth import Selection
+from orangecontrib.discern.core.rules.growing.jobs import Plan
+from orangecontrib.discern.core.rules.growing.uniformity import STRATEGIES
+from orangecontrib.discern.core.rules.limits import HIGHEST_COUNTS, HIGHEST_DEVIATION
 
 METHODS = ("guided", "classic")
 MAX_CLASSES = 2000
-MAX_RULES = 1_000_000
-MAX_RULES_PER_ROW = 10_000
-MAX_LENGTH = 64
-MAX_BATCH_SIZE = 12  # each of its subsets is tried
 
 
 class Settings(NamedTuple):
     guided: bool
-    selection: Selection
     n_rules: int
     rules_per_row: int
-    max_length: int
-    batch_size: int
-    n_jobs: int | None
+    plan: Plan
 
 
 def checked_settings(estimator: Any) -> Settings:
@@ -35,20 +30,20 @@ def checked_settings(estimator: Any) -> Settings:
             "target_class needs method='classic'; the guided method has rules for every class."
         )
     threshold = estimator.uniformity_threshold
-    if not isinstance(threshold, Real) or not 0 <= float(threshold) <= recipe.HIGHEST_DEVIATION:
-        raise ValueError(f"uniformity_threshold must be from 0 to 0.5, not {threshold!r}.")
+    if not isinstance(threshold, Real) or not 0 <= float(threshold) <= HIGHEST_DEVIATION:
+        raise ValueError(
+            f"uniformity_threshold must be from 0 to {HIGHEST_DEVIATION}, not {threshold!r}."
+        )
     max_length = recipe.GUIDED_MAX_LENGTH if guided else recipe.CLASSIC_MAX_LENGTH
     batch_size = recipe.GUIDED_BATCH_SIZE if guided else recipe.CLASSIC_BATCH_SIZE
-    batch_size = _count(estimator, "batch_size", MAX_BATCH_SIZE, batch_size)
-    return Settings(
-        guided,
+    batch_size = _count(estimator, "batch_size", batch_size)
+    plan = Plan(
         Selection(STRATEGIES.index(uniformity), float(threshold)),
-        _count(estimator, "n_rules", MAX_RULES),
-        _count(estimator, "rules_per_row", MAX_RULES_PER_ROW),
-        _count(estimator, "max_length", MAX_LENGTH, max_length),
+        _count(estimator, "max_length", max_length),
         batch_size if uniformity == "batch" else 1,
         estimator.n_jobs,
     )
+    return Settings(guided, _count(estimator, "n_rules"), _count(estimator, "rules_per_row"), plan)
 
 
 def _one_of(estimator: Any, name: str, choices: tuple[str, ...]) -> str:
@@ -58,10 +53,10 @@ def _one_of(estimator: Any, name: str, choices: tuple[str, ...]) -> str:
     return value
 
 
-def _count(estimator: Any, name: str, highest: int, default: int | None = None) -> int:
+def _count(estimator: Any, name: str, default: int | None = None) -> int:
     given = getattr(estimator, name)
     value: Any = default if given is None else given
     require_count(name, value)
-    if value > highest:
+    if value > (highest := HIGHEST_COUNTS[name]):
         raise ValueError(f"{name} can be at most {highest:,}, not {value:,}.")
     return int(value)

@@ -5,13 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from orangecontrib.discern.core.discrimination.calibration import Calibrator
-from orangecontrib.discern.core.discrimination.cells import Cells
-from orangecontrib.discern.core.discrimination.conditions import Conditions
-from orangecontrib.discern.core.discrimination.jobs import Effort
+from orangecontrib.discern.core.discrimination.evidence import Calibrator
 from orangecontrib.discern.core.discrimination.model import Model
-from orangecontrib.discern.core.discrimination.replay import N_BINS, Replay, Spread
-from orangecontrib.discern.core.discrimination.rules import Labels, Rules
+from orangecontrib.discern.core.rules.cells import Cells
+from orangecontrib.discern.core.rules.conditions import Conditions
+from orangecontrib.discern.core.rules.replay import N_BINS, Spread, Stages
+from orangecontrib.discern.core.rules.rules import Effort, Labels, Rules
 
 FORMAT_VERSION = 1
 
@@ -108,11 +107,11 @@ def _pieces(array: np.ndarray, sizes: Any) -> list[np.ndarray]:
     return np.split(array, np.cumsum(sizes, dtype=np.int64))[:-1]
 
 
-def _summaries(state: State) -> list[Replay]:
+def _summaries(state: State) -> list[Stages]:
     low, high = state["summaries.ranges"].T
     histograms = state["summaries.histograms"].astype(np.float64)
     histograms /= np.maximum(histograms.sum(axis=2, keepdims=True), 1e-300)
     columns = np.linspace(low, high, N_BINS + 1, axis=1), histograms, *state["summaries.curves"].T
     sizes = state["summaries.size"]
     steps = _pieces(state["summaries.steps"], sizes)
-    return list(map(Replay, steps, [None] * len(sizes), *(_pieces(c, sizes) for c in columns)))
+    return list(map(Stages, steps, [None] * len(sizes), *(_pieces(c, sizes) for c in columns)))

@@ -106,14 +106,14 @@ def _join(builder: Any, parts: list[Any]) -> Any:
     return parts[0]
 
 
-def _address(context: Any, builder: Any, array_type: Any, array: Any, at: Any, count: int) -> Any:
+def pointer_to(context: Any, builder: Any, array_type: Any, array: Any, at: Any, count: int) -> Any:
     data = context.make_array(array_type)(context, builder, array).data
     vector = ir.VectorType(context.get_data_type(array_type.dtype), count)
     return builder.bitcast(builder.gep(data, [at]), vector.as_pointer())
 
 
 def _read(context: Any, builder: Any, array_type: Any, array: Any, at: Any, count: int) -> Any:
-    return builder.load(_address(context, builder, array_type, array, at, count), align=1)
+    return builder.load(pointer_to(context, builder, array_type, array, at, count), align=1)
 
 
 def _call(builder: Any, name: str, lanes: Lanes, result: Any, *values: Any) -> Any:
@@ -152,14 +152,14 @@ def put(context: Any, builder: Any, signature: Any, array: Any, at: Any, number:
     """Write one element, likewise."""
     kind = signature.args[0]
     single = _as_lanes(context, builder, number, signature.args[2], Lanes(kind.dtype, 1))
-    builder.store(single, _address(context, builder, kind, array, at, 1), align=1)
+    builder.store(single, pointer_to(context, builder, kind, array, at, 1), align=1)
     return context.get_dummy_value()
 
 
 @_operation(lambda array, at, lanes: types.void)
 def store(context: Any, builder: Any, signature: Any, array: Any, at: Any, lanes: Any) -> Any:
     """Write lanes at a position."""
-    address = _address(context, builder, signature.args[0], array, at, lanes.type.count)
+    address = pointer_to(context, builder, signature.args[0], array, at, lanes.type.count)
     builder.store(lanes, address, align=1)
     return context.get_dummy_value()
 
@@ -257,7 +257,7 @@ def store_block(
     width = block.type.count // GROUP
     for r, row in enumerate(_row_positions(builder, at, stride)):
         part = _shuffle(builder, block, block, range(r * width, (r + 1) * width))
-        builder.store(part, _address(context, builder, signature.args[0], array, row, width), 1)
+        builder.store(part, pointer_to(context, builder, signature.args[0], array, row, width), 1)
     return context.get_dummy_value()
 
 

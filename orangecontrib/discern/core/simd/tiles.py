@@ -7,13 +7,9 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from orangecontrib.discern.core.simd.lanes import Lanes
+from orangecontrib.discern.core.simd.lanes import Lanes, pointer_to
 
 TILE = 16
-
-
-def _pointer(context: Any, builder: Any, array_type: Any, array: Any, at: Any) -> Any:
-    return builder.gep(context.make_array(array_type)(context, builder, array).data, [at])
 
 
 @intrinsic
@@ -32,7 +28,7 @@ def prefetch(_: Any, array: Any, at: Any) -> Any:
     """Start to fetch a position into the cache. It may lie outside the array."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        address = _pointer(context, builder, array, *values)
+        address = pointer_to(context, builder, array, values[0], values[1], 1)
         to_read, keep, is_data = map(ir.IntType(32), (0, 3, 1))
         arguments = builder.bitcast(address, cgutils.voidptr_t), to_read, keep, is_data
         kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
@@ -49,11 +45,13 @@ def transpose(_: Any, array: Any, at: Any, stride: Any) -> Any:
     """Transpose, in place, the square tile at a position, whose rows lie `stride` apart."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        pointer = _pointer(context, builder, array, *values[:2])
-        row_type, addresses = context.get_value_type(Lanes(array.dtype, TILE)), []
-        for _ in range(TILE):
-            addresses.append(builder.bitcast(pointer, row_type.as_pointer()))
-            pointer = builder.gep(pointer, [values[2]])
+        starts = (
+            builder.add(values[1], builder.mul(values[2], values[2].type(row)))
+            for row in range(TILE)
+        )
+        addresses = [
+            pointer_to(context, builder, array, values[0], start, TILE) for start in starts
+        ]
         rows = [builder.load(address, align=1) for address in addresses]
         # Each round interleaves the upper rows with the lower, moving one bit of the row's number
         # to the column's.

@@ -4,17 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from orangecontrib.discern.core.discrimination.chance import new_chance
+from orangecontrib.discern.core.rules.growing.chance import new_chance
 from orangecontrib.discern.core.simd.bitsets import new_bitsets, pack, padded
 
 WAITING, GROWING, COMPLETE, EXHAUSTED = range(4)
 
-# One ruleset to grow, and how far it has come. With a goal above 0, its rules are guided.
+# One ruleset to grow, and how far it has come.
 ORDER = np.dtype(
     [
         ("target_class", np.int64),
         ("kind", np.int64),
-        ("goal", np.float64),  # rules that should cover each row of the class
+        ("guided", np.bool_),  # whether rules grow around anchors, or are drawn blindly
+        ("goal", np.float64),  # guided: rules that should cover each row of the class
         ("min_rules", np.int64),
         ("max_rules", np.int64),
         ("max_attempts", np.int64),

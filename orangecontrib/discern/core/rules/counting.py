@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from orangecontrib.discern.core.compilation import lean_kernel, step
-from orangecontrib.discern.core.discrimination.rules import Rules
 from orangecontrib.discern.core.progress import Callback
+from orangecontrib.discern.core.rules.rules import Rules
 from orangecontrib.discern.core.simd.bitsets import (
     BLOCK_BITS,
     BLOCK_WORDS,
@@ -119,9 +119,9 @@ class Counter:
         return self._arranged[cell]
 
 
-def class_counter(rules: Rules, n_classes: int, chosen: np.ndarray | None = None) -> Counter:
+def class_counter(rules: Rules, n_classes: int) -> Counter:
     """Counts each class's rules that cover a row."""
-    return Counter(rules, Scheme(n_classes, rules.labels.target_class), chosen)
+    return Counter(rules, Scheme(n_classes, rules.labels.target_class))
 
 
 @lean_kernel

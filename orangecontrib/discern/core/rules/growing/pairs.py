@@ -3,8 +3,8 @@
 import numpy as np
 
 from orangecontrib.discern.core.compilation import lean_kernel
-from orangecontrib.discern.core.discrimination import recipe
-from orangecontrib.discern.core.discrimination.training import Training
+from orangecontrib.discern.core.rules.growing import recipe
+from orangecontrib.discern.core.rules.growing.training import Training
 from orangecontrib.discern.core.simd.lanes import popcount
 
 

@@ -9,7 +9,8 @@ import math
 import numpy as np
 
 from orangecontrib.discern.core.compilation import step
-from orangecontrib.discern.core.discrimination import recipe
+from orangecontrib.discern.core.rules.growing import recipe
+from orangecontrib.discern.core.rules.limits import HIGHEST_DEVIATION
 from orangecontrib.discern.core.simd.lanes import lowest_bit
 
 STRATEGIES = ("batch", "fixed", "annealing", "decreasing", "increasing", "none")
@@ -31,12 +32,13 @@ def best_subset(
     room: int,
     moments: tuple[float, float, float],
     n_rules: int,
+    guided: bool,
     goal: float,
 ) -> tuple[int, float, float]:
     """The best non-empty subset of a batch of `size` rules as a mask, with its Σwc and Σwc².
 
     `overlaps[i, j]` is Σw over the rows that rules i and j cover, and `dots[i]` is Σwcx. The
-    best subset of at most `room` rules has the least deviation or, given a goal above 0, the
+    best subset of at most `room` rules has the least deviation or, if `guided`, the
     least Σw(c − goal)². In Gray-code order, each subset differs from the last in one rule.
     """
     weight, first, second = moments
@@ -52,7 +54,7 @@ def best_subset(
         first += sign * overlaps[rule, rule]
         second += sign * (2 * shared + overlaps[rule, rule])
         count += sign
-        if goal > 0:
+        if guided:
             cost = second - 2 * goal * first
         else:
             cost = deviation(weight, first, second, n_rules + count)
@@ -71,8 +73,8 @@ def tolerance(strategy: int, threshold: float, now: float, done: float, n_refuse
     if strategy == FIXED:
         return threshold
     if strategy == ANNEALING:
-        ratio = threshold / recipe.HIGHEST_DEVIATION
-        return recipe.HIGHEST_DEVIATION * math.pow(ratio, done) if done < 1 else threshold
+        ratio = threshold / HIGHEST_DEVIATION
+        return HIGHEST_DEVIATION * math.pow(ratio, done) if done < 1 else threshold
     if strategy == DECREASING and done > 0:
         return now + 1e-12  # no worse, so equal will do
     if strategy == INCREASING:

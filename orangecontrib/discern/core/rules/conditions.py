@@ -5,9 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from orangecontrib.discern.core.compilation import lean_kernel
-from orangecontrib.discern.core.discrimination import recipe
-from orangecontrib.discern.core.discrimination.cuts import numeric_cuts
-from orangecontrib.discern.core.inputs import TrainingData
 from orangecontrib.discern.core.progress import Callback
 from orangecontrib.discern.core.simd.bitsets import (
     BLOCK_BITS,
@@ -106,54 +103,14 @@ class Conditions(NamedTuple):
         is_new[1:] = (values[1:] != values[:-1]) | np.isinf(values[1:])
         new_level = np.zeros(len(needed), np.int32)
         new_level[levels] = np.cumsum(is_new) - 1
-        kept = _from_levels(
+        kept = from_levels(
             self.columns[kept_features], self.categorical[kept_features], values[is_new]
         )
         return kept, (2 * new_level[:, None] + np.arange(2, dtype=np.int32)).ravel()
 
 
-def learn_conditions(
-    data: TrainingData, max_cuts: int, rng: np.random.Generator, callback: Callback
-) -> Conditions:
-    """The conditions on the features that can tell rows apart."""
-    n_rows, n_columns = data.values.shape
-    limit = int(
-        np.clip(recipe.CUTS_FOR_ONE_FEATURE / np.sqrt(n_columns), recipe.LEAST_CUTS, max_cuts)
-    )
-    categorical = data.n_values > 0
-    rows = np.arange(n_rows)
-    if n_rows > recipe.ROWS_FOR_CUTS:
-        rows = np.sort(rng.choice(n_rows, recipe.ROWS_FOR_CUTS, replace=False))
-
-    owners, levels = [np.arange(n_columns)], [np.full(n_columns, np.inf)]
-    width = _VALUES_AT_ONCE // len(rows)
-    for start in range(0, n_columns, width):
-        callback(start / n_columns)
-        numeric = start + np.flatnonzero(~categorical[start : start + width])
-        cuts = numeric_cuts(data.values[np.ix_(rows, numeric)], data.target[rows], limit)
-        owners.append(numeric[np.nonzero(~np.isnan(cuts))[0]])
-        levels.append(cuts[~np.isnan(cuts)])
-        for column in start + np.flatnonzero(categorical[start : start + width]):
-            levels.append(_recurring_categories(data.values[rows, column]))
-            owners.append(np.full(len(levels[-1]), column))
-
-    owner, level = np.concatenate(owners), np.concatenate(levels)
-    low, high, n_missing = data.summary
-    usable = (np.bincount(owner) > 1) & (low < high) | (n_missing > 0) & (n_missing < n_rows)
-    order = np.argsort(2 * owner + np.isinf(level), kind="stable")
-    return _from_levels(
-        np.flatnonzero(usable), categorical[usable], level[order[usable[owner[order]]]]
-    )
-
-
-def _recurring_categories(codes: np.ndarray) -> np.ndarray:
-    """The commonest categories. One seen once could not make a rule, so an ID column has none."""
-    counts = np.bincount(codes[~np.isnan(codes)].astype(np.int64))
-    commonest = np.argsort(-counts, kind="stable")[: recipe.MAX_CATEGORIES]
-    return np.sort(commonest[counts[commonest] > 1]).astype(np.float64)
-
-
-def _from_levels(columns: np.ndarray, categorical: np.ndarray, values: np.ndarray) -> Conditions:
+def from_levels(columns: np.ndarray, categorical: np.ndarray, values: np.ndarray) -> Conditions:
+    """`values` holds the levels of one feature after another, each ending in infinity."""
     starts = np.concatenate([[0], np.flatnonzero(np.isinf(values)) + 1])
     return Conditions(columns, categorical, starts, values)
 

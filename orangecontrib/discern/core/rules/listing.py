@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from orangecontrib.discern.core.discrimination.conditions import (
+from orangecontrib.discern.core.rules.conditions import (
     ABOVE,
     AT_MOST,
     EQUAL,
@@ -13,8 +13,18 @@ from orangecontrib.discern.core.discrimination.conditions import (
     OPERATORS,
     UNEQUAL,
 )
-from orangecontrib.discern.core.discrimination.replay import replay_order
-from orangecontrib.discern.core.discrimination.rules import Rules
+from orangecontrib.discern.core.rules.counting import Counter, Scheme
+from orangecontrib.discern.core.rules.replay import replay_order
+from orangecontrib.discern.core.rules.rules import Rules
+
+
+class Recurring(NamedTuple):
+    """Conditions, grouped by feature, operator and category; the most frequent first."""
+
+    feature: np.ndarray
+    operator: np.ndarray
+    value: np.ndarray  # the category, or the median threshold
+    count: np.ndarray  # type: ignore[assignment]
 
 
 class RuleTable(NamedTuple):
@@ -49,29 +59,38 @@ class RuleTable(NamedTuple):
         is_new = (np.diff(rule, prepend=-1) != 0) | (np.diff(self.feature, prepend=-1) != 0)
         return np.bincount(rule[is_new], minlength=len(self.ruleset))
 
-    def part(self, start: int, stop: int) -> "RuleTable":
-        """The rules from `start` to `stop`."""
-        first, end = self.offsets[[start, stop]]
-        rules = (column[start:stop] for column in (self.ruleset, self.class_share, self.rest_share))
-        conditions = (column[first:end] for column in (self.feature, self.operator, self.value))
-        return RuleTable._make([*rules, self.offsets[start : stop + 1] - first, *conditions])
-
     def using(self, feature: int) -> np.ndarray:
         """Which rules have a condition on the feature."""
         rules = self.rule_of_condition[self.feature == feature]
         return np.bincount(rules, minlength=len(self.ruleset)) > 0
 
+    def covering(self, row: np.ndarray) -> np.ndarray:
+        """The rules whose conditions one row of encoded values meets."""
+        own, value = row[self.feature], self.value
+        known = ~np.isnan(own)
+        outcomes = own > value, own <= value, own == value, (own != value) & known, known, ~known
+        failed = ~np.choose(self.operator, outcomes)
+        n_failed = np.bincount(self.rule_of_condition[failed], minlength=len(self.ruleset))
+        return np.flatnonzero(n_failed == 0)
 
-class Recurring(NamedTuple):
-    """Conditions, grouped by feature, operator and category; the most frequent first."""
+    def recurring(self, row: np.ndarray, ruleset: int) -> Recurring:
+        """The conditions that recur among those of a ruleset's rules that cover the row."""
+        rules = self.covering(row)
+        chosen = np.isin(self.rule_of_condition, rules[self.ruleset[rules] == ruleset])
+        feature, operator, value = self.feature[chosen], self.operator[chosen], self.value[chosen]
+        category = np.where(np.isin(operator, (ABOVE, AT_MOST)) | np.isnan(value), 0, value)
+        groups = pd.Series(value).groupby([feature, operator, category])
+        counts = groups.size()
+        order = np.argsort(-counts.to_numpy(), kind="stable")
+        return Recurring(
+            counts.index.get_level_values(0).to_numpy(np.int64)[order],
+            counts.index.get_level_values(1).to_numpy(np.uint8)[order],
+            groups.quantile(0.5, interpolation="lower").to_numpy()[order],
+            counts.to_numpy()[order],
+        )
 
-    feature: np.ndarray
-    operator: np.ndarray
-    value: np.ndarray  # the category, or the median threshold
-    count: np.ndarray  # type: ignore[assignment]
 
-
-class Listing:
+class ListedRules:
     """The rule table, and the way from its rows back to the stored rules."""
 
     def __init__(self, rules: Rules, classes: np.ndarray) -> None:
@@ -86,6 +105,13 @@ class Listing:
             np.searchsorted(rule, np.arange(len(rules) + 1)),
             *conditions,
         )
+
+    def count_covering(self, values: np.ndarray, listed: np.ndarray) -> np.ndarray:
+        """For each row of encoded values, how many of these rows of the table cover it."""
+        chosen = np.zeros(len(self._rules), bool)
+        chosen[self.order[listed]] = True
+        counter = Counter(self._rules, Scheme(1, np.zeros(len(chosen), np.uint8)), chosen)
+        return counter.count(self._rules.conditions.encode(values))[0, 0].astype(np.int64)
 
     def _merged_conditions(self) -> tuple[np.ndarray, ...]:
         """The rule, feature, operator and value of each condition that no other one implies."""
@@ -108,29 +134,3 @@ class Listing:
         implied = repeats & ((operator != UNEQUAL) | (value == np.roll(value, 1)))
         implied |= ~leads & ((operator == KNOWN) | (leader == EQUAL))
         return tuple(part[~implied] for part in (rule, feature, operator, value))
-
-
-def rules_covering(table: RuleTable, row: np.ndarray) -> np.ndarray:
-    """The rules whose conditions one row of encoded values meets."""
-    own, value = row[table.feature], table.value
-    known = ~np.isnan(own)
-    outcomes = own > value, own <= value, own == value, (own != value) & known, known, ~known
-    failed = ~np.choose(table.operator, outcomes)
-    n_failed = np.bincount(table.rule_of_condition[failed], minlength=len(table.ruleset))
-    return np.flatnonzero(n_failed == 0)
-
-
-def recurring_in(table: RuleTable, rules: np.ndarray) -> Recurring:
-    """The conditions that recur among some rules."""
-    chosen = np.isin(table.rule_of_condition, rules)
-    feature, operator, value = table.feature[chosen], table.operator[chosen], table.value[chosen]
-    category = np.where(np.isin(operator, (ABOVE, AT_MOST)) | np.isnan(value), 0, value)
-    groups = pd.Series(value).groupby([feature, operator, category])
-    counts = groups.size()
-    order = np.argsort(-counts.to_numpy(), kind="stable")
-    return Recurring(
-        counts.index.get_level_values(0).to_numpy(np.int64)[order],
-        counts.index.get_level_values(1).to_numpy(np.uint8)[order],
-        groups.quantile(0.5, interpolation="lower").to_numpy()[order],
-        counts.to_numpy()[order],
-    )

@@ -7,10 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from orangecontrib.discern.core.discrimination.cells import Cells, Router
-from orangecontrib.discern.core.discrimination.conditions import Conditions
+from orangecontrib.discern.core.rules.cells import Cells, Router
+from orangecontrib.discern.core.rules.conditions import Conditions
 
+# Saved models depend on these three.
 N_PHASES = 256
+N_KINDS = 2
+SIZE_RATIO = 4  # rules whose sizes lie within the same power of this have the same grade
 _TERMS_AT_ONCE = 2**20  # numpy widens indices to eight bytes
 
 
@@ -106,3 +109,10 @@ class Rules:
             np.add.at(credit, np.array(path, np.int64), each.sum())
         importances = np.bincount(self.conditions.spelled_out()[0], credit, n_columns)
         return importances / (importances.sum() or 1.0)
+
+
+class Effort(NamedTuple):
+    """What it took to grow each class's rules."""
+
+    n_generated: np.ndarray
+    exhausted: np.ndarray  # whether attempts ran out before a ruleset was complete

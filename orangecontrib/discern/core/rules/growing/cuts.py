@@ -1,10 +1,56 @@
-"""Where numeric features are cut."""
+"""Which conditions a table gets: where numbers are cut, and which categories count."""
 
 import numpy as np
 
 from orangecontrib.discern.core.compilation import lean_kernel
-from orangecontrib.discern.core.discrimination import recipe
+from orangecontrib.discern.core.inputs import TrainingData
+from orangecontrib.discern.core.progress import Callback
+from orangecontrib.discern.core.rules.conditions import Conditions, from_levels
+from orangecontrib.discern.core.rules.growing import recipe
 from orangecontrib.discern.core.simd.lanes import get
+
+_VALUES_AT_ONCE = 2_000_000
+
+
+def learn_conditions(
+    data: TrainingData, max_cuts: int, rng: np.random.Generator, callback: Callback
+) -> Conditions:
+    """The conditions on the features that can tell rows apart."""
+    n_rows, n_columns = data.values.shape
+    limit = int(
+        np.clip(recipe.CUTS_FOR_ONE_FEATURE / np.sqrt(n_columns), recipe.LEAST_CUTS, max_cuts)
+    )
+    categorical = data.n_values > 0
+    rows = np.arange(n_rows)
+    if n_rows > recipe.ROWS_FOR_CUTS:
+        rows = np.sort(rng.choice(n_rows, recipe.ROWS_FOR_CUTS, replace=False))
+
+    owners, levels = [np.arange(n_columns)], [np.full(n_columns, np.inf)]
+    width = _VALUES_AT_ONCE // len(rows)
+    for start in range(0, n_columns, width):
+        callback(start / n_columns)
+        numeric = start + np.flatnonzero(~categorical[start : start + width])
+        cuts = numeric_cuts(data.values[np.ix_(rows, numeric)], data.target[rows], limit)
+        owners.append(numeric[np.nonzero(~np.isnan(cuts))[0]])
+        levels.append(cuts[~np.isnan(cuts)])
+        for column in start + np.flatnonzero(categorical[start : start + width]):
+            levels.append(_recurring_categories(data.values[rows, column]))
+            owners.append(np.full(len(levels[-1]), column))
+
+    owner, level = np.concatenate(owners), np.concatenate(levels)
+    low, high, n_missing = data.summary
+    usable = (np.bincount(owner) > 1) & (low < high) | (n_missing > 0) & (n_missing < n_rows)
+    order = np.argsort(2 * owner + np.isinf(level), kind="stable")
+    return from_levels(
+        np.flatnonzero(usable), categorical[usable], level[order[usable[owner[order]]]]
+    )
+
+
+def _recurring_categories(codes: np.ndarray) -> np.ndarray:
+    """The commonest categories. One seen once could not make a rule, so an ID column has none."""
+    counts = np.bincount(codes[~np.isnan(codes)].astype(np.int64))
+    commonest = np.argsort(-counts, kind="stable")[: recipe.MAX_CATEGORIES]
+    return np.sort(commonest[counts[commonest] > 1]).astype(np.float64)
 
 
 def numeric_cuts(values: np.ndarray, target: np.ndarray, limit: int) -> np.ndarray:

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from orangecontrib.discern.core.compilation import step
-from orangecontrib.discern.core.discrimination import recipe
-from orangecontrib.discern.core.discrimination.chance import random_below, random_bits
-from orangecontrib.discern.core.discrimination.draws import Draws, credit_feature, separation
-from orangecontrib.discern.core.discrimination.training import Table
-from orangecontrib.discern.core.discrimination.workspace import (
+from orangecontrib.discern.core.rules.growing import recipe
+from orangecontrib.discern.core.rules.growing.chance import random_below, random_bits
+from orangecontrib.discern.core.rules.growing.draws import Draws, credit_feature, separation
+from orangecontrib.discern.core.rules.growing.training import Table
+from orangecontrib.discern.core.rules.growing.workspace import (
     CLASS,
     COVERED_CLASS,
     COVERED_REST,

@@ -6,18 +6,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from orangecontrib.discern.core.compilation import lean_kernel, step
-from orangecontrib.discern.core.discrimination import recipe
-from orangecontrib.discern.core.discrimination.draws import Draws, refresh_slots
-from orangecontrib.discern.core.discrimination.proposals import (
+from orangecontrib.discern.core.rules.growing import recipe
+from orangecontrib.discern.core.rules.growing.draws import Draws, refresh_slots
+from orangecontrib.discern.core.rules.growing.proposals import (
     Spans,
     draw_rule,
     grow_rule,
     least_covered,
     narrow,
 )
-from orangecontrib.discern.core.discrimination.training import Table
-from orangecontrib.discern.core.discrimination.uniformity import best_subset, deviation, tolerance
-from orangecontrib.discern.core.discrimination.workspace import (
+from orangecontrib.discern.core.rules.growing.training import Table
+from orangecontrib.discern.core.rules.growing.uniformity import best_subset, deviation, tolerance
+from orangecontrib.discern.core.rules.growing.workspace import (
     BATCH,
     CLASS,
     COMPLETE,
@@ -84,8 +84,8 @@ def extend(
         n_attempts -= 1
         spans = _spans(order.start, order.stop, len(table.codes))
         anchor = least_covered(work, order.n_class)
-        served = order.rules >= order.min_rules and 0 < order.goal <= work.served[anchor]
-        if served or order.rules >= order.max_rules:
+        served = order.rules >= order.min_rules and order.goal <= work.served[anchor]
+        if (order.guided and served) or order.rules >= order.max_rules:
             order.status = COMPLETE
         elif order.attempts >= order.max_attempts or order.failures >= order.max_failures:
             order.status = EXHAUSTED
@@ -94,7 +94,7 @@ def extend(
                 refresh_slots(draws, work.chance)
                 order.next_refresh += 8 + order.attempts // 4
             rule = batch.terms[order.waiting]
-            if order.goal > 0:
+            if order.guided:
                 length = grow_rule(table, work, draws, order, spans, anchor, rule)
             else:
                 length = draw_rule(table, work, spans, rule)
@@ -193,11 +193,11 @@ def _choose(selection: Selection, batch: Batch, order: Any) -> int:
     """The mask of the waiting rules to add. Strategies other than batches have just one."""
     moments = order.weight, order.first, order.second
     room, mean = order.max_rules - order.rules, order.first / order.weight
-    aim = recipe.BATCH_AIM * (mean if 0 < order.goal < mean else order.goal)
+    aim = recipe.BATCH_AIM * (mean if order.goal < mean else order.goal)
     chosen, first, second = best_subset(
-        batch.overlaps, batch.dots, order.waiting, room, moments, order.rules, aim
+        batch.overlaps, batch.dots, order.waiting, room, moments, order.rules, order.guided, aim
     )
-    done = mean / order.goal if aim > 0 else order.rules / order.max_rules
+    done = mean / order.goal if order.guided else order.rules / order.max_rules
     now = deviation(order.weight, order.first, order.second, order.rules)
     limit = tolerance(selection.strategy, selection.threshold, now, done, order.refusals)
     if limit < math.inf and deviation(order.weight, first, second, order.rules + 1) >= limit:

@@ -7,14 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from orangecontrib.discern.core.discrimination import recipe
-from orangecontrib.discern.core.discrimination.cells import Cells
-from orangecontrib.discern.core.discrimination.draws import Draws, new_draws
-from orangecontrib.discern.core.discrimination.growth import extend
-from orangecontrib.discern.core.discrimination.rules import N_PHASES, Labels, Rules, no_labels
-from orangecontrib.discern.core.discrimination.settings import Settings
-from orangecontrib.discern.core.discrimination.training import Table, Training
-from orangecontrib.discern.core.discrimination.workspace import (
+from orangecontrib.discern.core.parallel import run_tasks
+from orangecontrib.discern.core.progress import Callback
+from orangecontrib.discern.core.rules.cells import Cells
+from orangecontrib.discern.core.rules.growing.draws import Draws, new_draws
+from orangecontrib.discern.core.rules.growing.growth import Selection, extend
+from orangecontrib.discern.core.rules.growing.training import Table, Training
+from orangecontrib.discern.core.rules.growing.workspace import (
     EXHAUSTED,
     GROWING,
     Batch,
@@ -24,8 +23,14 @@ from orangecontrib.discern.core.discrimination.workspace import (
     new_harvest,
     new_workspace,
 )
-from orangecontrib.discern.core.parallel import run_tasks
-from orangecontrib.discern.core.progress import Callback
+from orangecontrib.discern.core.rules.rules import (
+    N_PHASES,
+    SIZE_RATIO,
+    Effort,
+    Labels,
+    Rules,
+    no_labels,
+)
 
 SECONDS_PER_TURN = 0.2
 MAX_ATTEMPTS_PER_CALL = 4096
@@ -33,11 +38,13 @@ _ROW_TESTS_PER_CALL = 2_000_000_000
 _LEAST_PARALLEL_ROWS = 50_000  # summed over the rulesets; joblib takes some milliseconds to start
 
 
-class Effort(NamedTuple):
-    """What it took to grow each class's rules."""
+class Plan(NamedTuple):
+    """What all jobs of a fit have in common."""
 
-    n_generated: np.ndarray
-    exhausted: np.ndarray  # whether attempts ran out before a ruleset was complete
+    selection: Selection
+    max_length: int
+    batch_size: int
+    n_jobs: int | None
 
 
 @dataclass
@@ -68,20 +75,20 @@ class Job:
         )
         return float(np.where(orders["status"] > GROWING, 1, share).sum())
 
-    def take_turn(self, training: Training, settings: Settings) -> tuple["Job", list[Harvest]]:
+    def take_turn(self, training: Training, plan: Plan) -> tuple["Job", list[Harvest]]:
         """Work for a moment on a copy of the job, so that a cluster may repeat a turn."""
         job = replace(self, orders=self.orders.copy(), paused=None)
         table = training.whole if self.rows is None else training.table(self.rows)
         assert table is not None
-        state = deepcopy(self.paused) or job._begin(training, settings)
+        state = deepcopy(self.paused) or job._begin(training, plan)
         deadline = time.perf_counter() + SECONDS_PER_TURN
-        harvests = [job._extend(table, state, settings)]
+        harvests = [job._extend(table, state, plan)]
         while not job.finished and time.perf_counter() < deadline:
-            harvests.append(job._extend(table, state, settings))
+            harvests.append(job._extend(table, state, plan))
         job.paused = None if job.finished else state
         return job, harvests
 
-    def _begin(self, training: Training, settings: Settings) -> tuple[Workspace, Draws, Batch]:
+    def _begin(self, training: Training, plan: Plan) -> tuple[Workspace, Draws, Batch]:
         target = training.target if self.rows is None else training.target[self.rows]
         orders, classes = self.orders, self.orders["target_class"]
         orders["start"], orders["stop"] = target.searchsorted([classes, classes + 1])
@@ -89,28 +96,26 @@ class Job:
         orders["rest_weight"] = training.rest_weights[classes]
         n_candidates = orders["n_candidates"].max()
         return (
-            new_workspace(self.learnt, settings.batch_size, n_candidates, self.seed),
+            new_workspace(self.learnt, plan.batch_size, n_candidates, self.seed),
             new_draws(self.favour),
-            new_batch(settings.batch_size, settings.max_length),
+            new_batch(plan.batch_size, plan.max_length),
         )
 
-    def _extend(
-        self, table: Table, state: tuple[Workspace, Draws, Batch], settings: Settings
-    ) -> Harvest:
+    def _extend(self, table: Table, state: tuple[Workspace, Draws, Batch], plan: Plan) -> Harvest:
         tests = len(self.learnt) * (len(state[0].candidates) + 8) * 8
         n_attempts = min(_ROW_TESTS_PER_CALL // tests + 1, MAX_ATTEMPTS_PER_CALL)
-        room = new_harvest(n_attempts + settings.batch_size, settings.max_length)
-        n_rules, n_terms = extend(table, *state, settings.selection, self.orders, room, n_attempts)
+        room = new_harvest(n_attempts + plan.batch_size, plan.max_length)
+        n_rules, n_terms = extend(table, *state, plan.selection, self.orders, room, n_attempts)
         return Harvest(room.terms[:n_terms].copy(), *(part[:n_rules].copy() for part in room[1:]))
 
 
 def run_jobs(
-    jobs: list[Job], training: Training, cells: Cells, settings: Settings, callback: Callback
+    jobs: list[Job], training: Training, cells: Cells, plan: Plan, callback: Callback
 ) -> tuple[Rules, Effort]:
     """Give each job turns until all are done, and return what they grew."""
     jobs = sorted(jobs, key=lambda job: job.cell)
     amount = sum(len(job.orders) * len(job.learnt) for job in jobs)
-    n_jobs = settings.n_jobs if amount > _LEAST_PARALLEL_ROWS else 1
+    n_jobs = plan.n_jobs if amount > _LEAST_PARALLEL_ROWS else 1
     harvests: list[list[Harvest]] = [[] for _ in jobs]
     waiting, done = list(range(len(jobs))), 0.0
 
@@ -123,7 +128,7 @@ def run_jobs(
         callback(min(done / amount, 1.0))
 
     while waiting := [index for index in waiting if not jobs[index].finished]:
-        tasks = [(jobs[index], training, settings) for index in waiting]
+        tasks = [(jobs[index], training, plan) for index in waiting]
         run_tasks(Job.take_turn, tasks, collect, n_jobs)
 
     n_classes = len(training.class_weights)
@@ -155,7 +160,7 @@ def _labels(job: Job, harvest: Harvest) -> Labels:
         np.full(len(places), job.member, np.uint8),
         each(job.orders["kind"]),
         (places * N_PHASES / each(counts)).astype(np.uint8),
-        (np.log2(harvest.sizes) / np.float32(np.log2(recipe.SIZE_RATIO))).astype(np.uint8),
+        (np.log2(harvest.sizes) / np.float32(np.log2(SIZE_RATIO))).astype(np.uint8),
         harvest.lengths,
         *harvest.shares.T,
     )

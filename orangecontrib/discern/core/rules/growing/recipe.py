@@ -18,7 +18,6 @@ CLASSIC_BATCH_SIZE = 6
 CLASSIC_ATTEMPTS_PER_RULE = 100
 
 # The strategies other than batches
-HIGHEST_DEVIATION = 0.5  # of any quantity between 0 and 1; where annealing starts
 THRESHOLD_RISE = 0.002  # for each rule that `increasing` turns down
 
 # The guided method
@@ -78,7 +77,6 @@ SPLIT_ROWS = 512
 LEAST_SPLIT_SIDE = 0.05
 
 # Calibration
-SIZE_RATIO = 4  # rules whose sizes lie within the same power of this count alike
 ROWS_FOR_CALIBRATION = 30_000
 SLOPE_RIDGE = 0.05
 INTERCEPT_RIDGE = 1.0

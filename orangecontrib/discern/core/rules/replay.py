@@ -1,20 +1,21 @@
 """How the coverage of a class and of the rest part as a ruleset grows."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from orangecontrib.discern.core.discrimination.coverage import Counter, Scheme
-from orangecontrib.discern.core.discrimination.rules import Rules
 from orangecontrib.discern.core.progress import Callback
+from orangecontrib.discern.core.rules.counting import Counter, Scheme
+from orangecontrib.discern.core.rules.rules import Rules
 
 N_BINS = 32
 _CURVE_POINTS = 24
-_DEFAULT_POWERS = np.linspace(0, 1, 14)  # of the number of rules
+SUMMARY_STEPS = 14
+_STEPS = 30
 
 
-class Replay(NamedTuple):
+class Stages(NamedTuple):
     """Coverage under the first rules of a ruleset, for several numbers of rules."""
 
     steps: np.ndarray  # (steps,) the numbers of rules
@@ -65,10 +66,36 @@ def replay_order(rules: Rules, classes: np.ndarray) -> list[np.ndarray]:
     return [order[stops[own] - counts[own] : stops[own]] for own in classes]
 
 
-def default_steps(n_rules: int) -> np.ndarray:
-    """Numbers of rules from one to all. Most changes early."""
-    steps = np.unique(np.rint(n_rules**_DEFAULT_POWERS).astype(np.int64))
+def default_steps(n_rules: int, count: int = _STEPS) -> np.ndarray:
+    """Up to `count` numbers of rules, from one to all. Most changes early."""
+    steps = np.unique(np.rint(n_rules ** np.linspace(0, 1, count)).astype(np.int64))
     return steps if n_rules else steps[:0]
+
+
+def _checked_steps(steps: Any, n_rules: int) -> np.ndarray:
+    steps = np.asarray(steps)
+    if steps.ndim != 1 or steps.dtype.kind not in "iu":
+        raise ValueError("steps must be a list of whole numbers.")
+    if (np.diff(steps.astype(np.int64), prepend=0) < 1).any() or (steps > n_rules).any():
+        raise ValueError(f"steps must rise, from at least 1 to at most {n_rules} rules.")
+    return steps.astype(np.int64)
+
+
+def replay_on(
+    rules: Rules,
+    own_class: int,
+    steps: Any,
+    codes: np.ndarray,
+    in_class: np.ndarray,
+    weights: np.ndarray,
+) -> Stages:
+    """A class's ruleset on some rows. Those of weight 0 get a coverage, and count for nothing."""
+    (order,) = replay_order(rules, np.array([own_class]))
+    steps = default_steps(len(order)) if steps is None else _checked_steps(steps, len(order))
+    midpoint, coverage = next(replay_coverage(rules, [order], [steps], codes))
+    counted = weights > 0
+    described = describe(steps, midpoint, coverage[:, counted], in_class[counted], weights[counted])
+    return described._replace(coverage=coverage)
 
 
 def replay_coverage(
@@ -101,7 +128,7 @@ def describe(
     coverage: np.ndarray,
     in_class: np.ndarray,
     weights: np.ndarray,
-) -> Replay:
+) -> Stages:
     """The histograms and curves of rows with a weight above 0, without their coverage."""
     low, high = np.zeros(len(steps)), np.ones(len(steps))
     error = np.full(len(steps), np.nan)
@@ -118,7 +145,7 @@ def describe(
     histograms /= np.maximum(histograms.sum(axis=2, keepdims=True), 1e-300)
     edges = low[:, None] + widths[:, None] * np.arange(N_BINS + 1)
     class_mean, rest_mean, uniformity, _ = spread_of(moments_of(coverage, in_class, weights))
-    return Replay(
+    return Stages(
         steps, None, edges, histograms, class_mean, rest_mean, midpoint, uniformity, error
     )
 

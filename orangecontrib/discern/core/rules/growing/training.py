@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from orangecontrib.discern.core.discrimination.conditions import Conditions, learn_conditions
 from orangecontrib.discern.core.inputs import TrainingData, rest_weights
 from orangecontrib.discern.core.parallel import Shared
 from orangecontrib.discern.core.progress import Callback, stage
+from orangecontrib.discern.core.rules.conditions import Conditions
+from orangecontrib.discern.core.rules.growing.cuts import learn_conditions
 from orangecontrib.discern.core.simd.bitsets import padded
 
 _LEAST_WEIGHT = 1e-30  # kernels sum weights as float32

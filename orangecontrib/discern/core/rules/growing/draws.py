@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from orangecontrib.discern.core.compilation import step
-from orangecontrib.discern.core.discrimination import recipe
-from orangecontrib.discern.core.discrimination.chance import random_bits
+from orangecontrib.discern.core.rules.growing import recipe
+from orangecontrib.discern.core.rules.growing.chance import random_bits
 from orangecontrib.discern.core.simd.lanes import get, put
 
 _SLOTS_PER_FEATURE = 16

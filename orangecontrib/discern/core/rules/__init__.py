@@ -1,0 +1,1 @@
+"""Rules as a thing of their own: their conditions, and how they are counted and listed."""
