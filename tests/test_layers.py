@@ -1,6 +1,7 @@
 """Imports go one way: widgets, then scripting, then core. Tests may use everything."""
 
 import ast
+import re
 import subprocess
 import sys
 import tomllib
@@ -98,6 +99,19 @@ def test_discovery_finds_every_widget_without_importing_numba():
     )
     assert sorted(names) == [path.stem for path in SOURCES if path.match("widgets/ow*.py")]
     assert has_numba == "False"
+
+
+def test_mypy_knows_the_names_of_the_core(tmp_path):
+    script = (
+        "from orangecontrib.discern import core\n"
+        "core.ReliefF(n_neighbors=3).fit\n"
+        "core.RelifF\n"
+        "core.ReliefF(n_neighbours=3)\n"
+    )
+    options = "--no-site-packages", "--follow-imports=silent", f"--cache-dir={tmp_path}"
+    command = [sys.executable, "-m", "mypy", *options, "--config-file=", "-c", script]
+    report = subprocess.run(command, capture_output=True, text=True, cwd=ROOT).stdout
+    assert re.findall(r"<string>:(\d): error", report) == ["3", "4"], report
 
 
 def test_the_namespace_stays_open_to_other_add_ons():

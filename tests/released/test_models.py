@@ -9,7 +9,7 @@ from Orange.data import Domain, Table
 
 from orangecontrib.discern.rules import rules_table
 
-DATA = Path(__file__).parent / "data"
+DATA = Path(__file__).parents[1] / "data"
 
 
 @pytest.mark.parametrize("name", ["guided", "guided-cells", "classic"])
