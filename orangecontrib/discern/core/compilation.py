@@ -1,11 +1,13 @@
 """How kernels are compiled, and how to learn that the user is waiting for it."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import Any
 
 import numba
 from numba.core import event
+
+from orangecontrib.discern.core.cache import KernelCache
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
@@ -13,9 +15,7 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 def kernel(function: Callable[..., Any], **options: Any) -> Any:
     """Compile a function that Python calls: without the GIL, and cached on disk."""
     compiled = numba.njit(**_OPTIONS, **options)(function)
-    # With no writable folder numba refuses to cache; each process then compiles for itself.
-    with suppress(RuntimeError):
-        compiled.enable_caching()
+    compiled._cache = KernelCache(compiled)
     return compiled
 
 
