@@ -21,7 +21,6 @@ from orangecontrib.discern.core import ReliefF, RReliefF
 from orangecontrib.discern.score import ReliefScorer
 from orangecontrib.discern.tables import declared_values
 from orangecontrib.discern.widgets.owrelief import OWRelief
-from orangecontrib.discern.widgets.rankingmodel import FEATURE
 from orangecontrib.discern.widgets.reliefcontrols import BEATS_NOISE, BEST_N
 
 
@@ -82,7 +81,7 @@ def time_handling() -> None:
     widget = open_widget(test_noise=False)
     run_widget(widget, simulated(200, 20_000))
     actions = {
-        "Sort by name": lambda: widget.view.sortByColumn(FEATURE, Qt.AscendingOrder),
+        "Sort by name": lambda: widget.view.sortByColumn(1, Qt.AscendingOrder),
         "Select the best 10": lambda: widget.controls.n_best.setValue(10),
         "Select the best 10,000": lambda: widget.controls.n_best.setValue(10_000),
         "Scroll to the end": widget.view.scrollToBottom,

@@ -21,20 +21,14 @@ from Orange.widgets.utils.filedialogs import RecentPath
 from orangecontrib.discern import ranker
 from orangecontrib.discern.score import ReliefScorer
 from orangecontrib.discern.widgets import owrelief
+from orangecontrib.discern.widgets.colours import NEGATIVE, POSITIVE
 from orangecontrib.discern.widgets.owrelief import OWRelief
-from orangecontrib.discern.widgets.rankingmodel import (
-    BEATS_NOISE,
-    FEATURE,
-    MEAN_RANK,
-    P_VALUE,
-    SCORE,
-    BarRole,
-)
-from orangecontrib.discern.widgets.rankingview import NEGATIVE, POSITIVE
 from orangecontrib.discern.widgets.reliefcontrols import BEATS_NOISE as AUTOMATIC
 from orangecontrib.discern.widgets.reliefcontrols import BEST_N, MANUAL, THRESHOLD
+from orangecontrib.discern.widgets.resultmodel import BarRole
 from tests.scoring_cases import ScoringCases, by_feature, noise, same, xor
 
+FEATURE, SCORE, BEATS_NOISE, P_VALUE, MEAN_RANK = 1, 2, 3, 4, 6
 LONG = 60_000  # milliseconds; the first fit compiles
 
 
@@ -102,7 +96,7 @@ class TestEdgeCases(ScoringCases, ReliefTest):
         self.send(data)
         assert self.results() == [None] * 3
         assert self.cells(FEATURE) == []
-        return str(self.widget.Error.cannot_score)
+        return str(self.widget.Error.failed)
 
     def test_left_out_rows_and_infinite_values_are_counted(self):
         data = noise(8)
@@ -279,7 +273,7 @@ class TestShowing(ReliefTest):
     def test_bars_grow_from_zero_in_proportion(self):
         self.send(xor(40, columns=8))
         scores = self.output("scores").get_column("Score")
-        zero, ends = np.transpose(self.cells(SCORE, BarRole))
+        zero, ends = np.transpose([bar[:2] for bar in self.cells(SCORE, BarRole)])
         same((ends - zero) * np.ptp(scores), scores)
         self.widget.resize(900, 540)
         image = self.widget.view.grab().toImage()
@@ -330,12 +324,11 @@ class TestWhileBusy(ReliefTest):
         self.addCleanup(self.release.set)
         rank_features = owrelief.rank_features
 
-        def held(*arguments):
-            state = arguments[-1]
-            announce = state.set_partial_result
-            state.set_partial_result = lambda partial: (announce(partial), self.release.wait(60))
+        def held(*arguments, on_partial):
             try:
-                self.outcome = rank_features(*arguments)
+                self.outcome = rank_features(
+                    *arguments, lambda partial: (on_partial(partial), self.release.wait(60))
+                )
                 return self.outcome
             finally:
                 self.ended.set()

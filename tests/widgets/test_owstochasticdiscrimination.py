@@ -69,7 +69,7 @@ class TestEdgeCases(LearningCases, LearnerTest):
         assert not self.widget.Error.active
         assert self.fit(data) is None
         assert not cells(self.widget.ruleset_view, "Class")
-        return str(self.widget.Error.data_error)
+        return str(self.widget.Error.failed)
 
 
 class TestForm(LearnerTest):

@@ -16,17 +16,13 @@ from Orange.widgets.visualize.utils.plotutils import (
 )
 
 from orangecontrib.discern.coverage import Replay
-from orangecontrib.discern.widgets.colours import REST_COLOUR
+from orangecontrib.discern.widgets.colours import REST_COLOUR, translucent
 from orangecontrib.discern.widgets.common import as_html, as_tooltip
 
 SELECTION_COLOUR = QColor(255, 190, 0)
 HEADROOM = 1.35  # leaves the top of the histograms to the legend
 FEWEST_BINS_TO_CUT = 10  # among a few wide bars, a cut one would look like a wall
 STILL_GROWTH = 5  # the axis holds still while the ruleset grows by this last factor
-
-
-def _translucent(colour: QColor, alpha: int) -> QColor:
-    return QColor(colour.red(), colour.green(), colour.blue(), alpha)
 
 
 def _mean_pen(colour: QColor, ink: QColor) -> QPen:
@@ -105,7 +101,7 @@ class HistogramPlot(_Plot):
         self.overflow = pg.TextItem()
         self.region = pg.LinearRegionItem(
             movable=False,
-            brush=_translucent(SELECTION_COLOUR, 50),
+            brush=translucent(SELECTION_COLOUR, 50),
             pen=SELECTION_COLOUR,
             span=below_key,
         )
@@ -155,7 +151,7 @@ class HistogramPlot(_Plot):
                     x0=starts[filled],
                     x1=ends[filled],
                     height=heights[filled],
-                    brush=_translucent(shade, 150),
+                    brush=translucent(shade, 150),
                     pen=pg.mkPen(shade),
                 )
         for line, name, pen in (

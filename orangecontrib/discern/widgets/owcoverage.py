@@ -10,7 +10,7 @@ from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.utils.annotated_data import create_annotated_table
-from Orange.widgets.widget import Msg, Output
+from Orange.widgets.widget import Msg, Output, OWWidget
 
 from orangecontrib.discern.classification import StochasticDiscriminationModel
 from orangecontrib.discern.coverage import Replay, coverage_table, replay
@@ -18,7 +18,7 @@ from orangecontrib.discern.widgets.choice import Choice
 from orangecontrib.discern.widgets.colours import class_colours, class_icons
 from orangecontrib.discern.widgets.common import as_html
 from orangecontrib.discern.widgets.coverageplots import CoverageView
-from orangecontrib.discern.widgets.resultview import COVERAGE, number_text
+from orangecontrib.discern.widgets.resultmodel import COVERAGE, number_text
 from orangecontrib.discern.widgets.viewer import ModelViewer
 
 MILLISECONDS_PER_STEP = 300
@@ -62,7 +62,7 @@ class OWCoverage(ModelViewer):
     class Warning(ModelViewer.Warning):
         empty_ruleset = Msg("The model has no rules for this class.")
 
-    class Information(ModelViewer.Information):
+    class Information(OWWidget.Information):
         unlabelled = Msg("Rows without a class are not drawn, but can be selected: {:,}.")
 
     class_name: str | None = Setting(None, schema_only=True)

@@ -1,6 +1,8 @@
 """The Relief widget."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,6 @@ from Orange.preprocess import Preprocess
 from Orange.preprocess.score import Scorer
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
-from Orange.widgets.utils.concurrent import TaskState
 from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import AttributeList, Input, Msg, Output, OWWidget
 
@@ -19,8 +20,7 @@ from orangecontrib.discern.preprocess import SelectByRelief
 from orangecontrib.discern.ranking import Ranking
 from orangecontrib.discern.score import ReliefScorer
 from orangecontrib.discern.widgets.common import DiscernMixin, as_html
-from orangecontrib.discern.widgets.rankingmodel import UNDERRATED, as_rows
-from orangecontrib.discern.widgets.rankingview import RankingView
+from orangecontrib.discern.widgets.rankingtable import COLUMNS, UNDERRATED, ranking_results
 from orangecontrib.discern.widgets.reliefcontrols import (
     BEATS_NOISE,
     BEST_N,
@@ -28,7 +28,8 @@ from orangecontrib.discern.widgets.reliefcontrols import (
     THRESHOLD,
     ReliefControls,
 )
-from orangecontrib.discern.widgets.tasks import COMPILING, TaskMixin, reporting_to
+from orangecontrib.discern.widgets.resultview import ResultView
+from orangecontrib.discern.widgets.tasks import TaskMixin
 
 REPORTED_FEATURES = 100  # Orange cuts a report's table there
 
@@ -38,19 +39,15 @@ def rank_features(
     data: Table,
     checks: dict[str, Any],
     known: Ranking | None,
-    state: TaskState,
+    callback: Callable[[float], None],
+    on_partial: Callable[[Ranking], None],
 ) -> Ranking:
-    with reporting_to(state) as callback:
-        return scorer.rank(
-            data,
-            **checks,
-            progress_callback=callback,
-            on_partial=state.set_partial_result,
-            resume=known,
-        )
+    return scorer.rank(
+        data, **checks, progress_callback=callback, on_partial=on_partial, resume=known
+    )
 
 
-class OWRelief(DiscernMixin, OWWidget, TaskMixin):
+class OWRelief(DiscernMixin, TaskMixin, OWWidget):
     name = "Relief"
     description = "Rank features with ReliefF or RReliefF, and keep those that beat noise."
     icon = "icons/Relief.svg"
@@ -67,10 +64,6 @@ class OWRelief(DiscernMixin, OWWidget, TaskMixin):
         scorer = Output("Scorer", Scorer, dynamic=False)
         preprocessor = Output("Preprocessor", Preprocess, dynamic=False)
 
-    class Error(OWWidget.Error):
-        cannot_score = Msg("{}")
-        out_of_memory = Msg("There is not enough memory. Use fewer rows or features.")
-
     class Warning(OWWidget.Warning):
         left_out = Msg("{} left out for having no target or a weight of 0.")
         infinite = Msg("{} treated as missing.")
@@ -82,7 +75,6 @@ class OWRelief(DiscernMixin, OWWidget, TaskMixin):
         stopped = Msg("Stopped before the end, so there is no output.")
 
     class Information(OWWidget.Information):
-        compiling = Msg(COMPILING)
         manual_preprocessor = Msg(
             "The Preprocessor keeps the best {} of each fold.\n"
             "A choice made by hand cannot be made again inside cross-validation."
@@ -137,13 +129,13 @@ class OWRelief(DiscernMixin, OWWidget, TaskMixin):
         self.summary.setMinimumWidth(1)  # or a long name of the target would widen the window
         self.stop_button = QPushButton(autoDefault=False, clicked=self._stop_or_resume)
         self.name_filter = QLineEdit(placeholderText="Filter by name…", clearButtonEnabled=True)
-        self.view = RankingView(self)
+        self.view = ResultView(COLUMNS, "Feature")
         self.footnote = QLabel(UNDERRATED, wordWrap=True)
         top.layout().addWidget(self.summary, 1)
         top.layout().addWidget(self.stop_button)
         for part in self.name_filter, self.view, self.footnote:
             box.layout().addWidget(part)
-        self.name_filter.textChanged.connect(self.view.model().set_filter)
+        self.name_filter.textChanged.connect(self._filter)
         self.view.picked.connect(self._on_picked)
 
     def sizeHint(self) -> QSize:
@@ -212,7 +204,11 @@ class OWRelief(DiscernMixin, OWWidget, TaskMixin):
         elif self.task is None:
             self._select_and_send()
 
-    def _on_picked(self, selected: np.ndarray) -> None:
+    def _on_picked(self) -> None:
+        if self.selected is None:
+            self.view.select(())
+            return
+        selected = np.isin(np.arange(len(self.selected)), self.view.selected)
         self.selection = MANUAL
         self.form.enable_what_applies()
         self._remember(selected)
@@ -230,8 +226,6 @@ class OWRelief(DiscernMixin, OWWidget, TaskMixin):
         return np.array([name in picked for name in names], dtype=bool)
 
     def _compute(self) -> None:
-        self.Error.cannot_score.clear()
-        self.Error.out_of_memory.clear()
         self.Warning.stopped.clear()
         self.selected = None
         self._checks_under_way = self._checks()
@@ -239,7 +233,8 @@ class OWRelief(DiscernMixin, OWWidget, TaskMixin):
             self._finish(None)
             return
         scorer = ReliefScorer(**self._scoring())
-        self.start(rank_features, scorer, self.data, self._checks(), self.ranking)
+        task = partial(rank_features, scorer, self.data, self._checks(), self.ranking)
+        self.compute(task, self._finish, self._show_partial)
         self._show_ranking()
 
     def _stop_or_resume(self) -> None:
@@ -251,29 +246,38 @@ class OWRelief(DiscernMixin, OWWidget, TaskMixin):
             self._owes_output = True
             self._finish(self.ranking)
 
-    def on_partial_result(self, result: Ranking) -> None:
+    def _show_partial(self, result: Ranking) -> None:
         self.ranking = result
         self._show_ranking()
 
-    def on_done(self, result: Ranking) -> None:
-        self._finish(result)
-
-    def on_exception(self, ex: Exception) -> None:
-        if isinstance(ex, MemoryError):
-            self.Error.out_of_memory()
-        else:
-            self.Error.cannot_score(ex, exc_info=None if isinstance(ex, ValueError) else ex)
+    def on_failed(self) -> None:
         self._owes_output = True
         self._finish(None)
 
     def _finish(self, ranking: Ranking | None) -> None:
         self.ranking = ranking
-        self.view.set_ranking(ranking)
+        self._list_features()
         self._select_and_send()
 
     def _show_ranking(self) -> None:
-        self.view.set_ranking(self.ranking)
+        self._list_features()
         self._describe()
+
+    def _list_features(self) -> None:
+        results = None if self.ranking is None else ranking_results(self.ranking)
+        self.view.show_results(results, self._wanted_rows())
+
+    def _filter(self) -> None:
+        self.view.show_results(self.view.model().results, self._wanted_rows(), self.view.selected)
+
+    def _wanted_rows(self) -> np.ndarray:
+        """The features whose names pass the filter, best first."""
+        if self.ranking is None:
+            return np.empty(0, int)
+        rows, text = np.argsort(self.ranking.ranks), self.name_filter.text().strip().casefold()
+        return (
+            rows[[text in name.casefold() for name in self.ranking.names[rows]]] if text else rows
+        )
 
     def _select_and_send(self) -> None:
         if self.ranking is None or self.Warning.stopped.is_shown():
@@ -282,7 +286,7 @@ class OWRelief(DiscernMixin, OWWidget, TaskMixin):
             self.selected = self._picked()
         else:
             self.selected = self.ranking.select(**self._cut())
-        self.view.mark(self.selected)
+        self.view.select(() if self.selected is None else np.flatnonzero(self.selected))
         self._describe()
         if self._owes_output:
             self.commit.now()
@@ -390,18 +394,18 @@ class OWRelief(DiscernMixin, OWWidget, TaskMixin):
         self.report_paragraph("Result", as_html(self.summary.text()))
         for warning in self.Warning.active:
             self.report_paragraph(as_html(warning.formatted))
-        rows = as_rows(self.ranking, self.selected, REPORTED_FEATURES)
+        best = np.argsort(self.ranking.ranks)
+        rows = self.view.as_html_rows(REPORTED_FEATURES, best)
+        marks = ["Selected", *np.where(self.selected[best], "yes", "no")]
         self.report_table(
-            "Features", [[as_html(cell) for cell in row] for row in rows], header_rows=1
+            "Features",
+            [[*row, mark] for row, mark in zip(rows, marks, strict=False)],
+            header_rows=1,
         )
         if len(self.selected) > REPORTED_FEATURES:
             self.report_caption(f"The best {REPORTED_FEATURES}; the Scores output has them all.")
         if not self.footnote.isHidden():
             self.report_caption(UNDERRATED)
-
-    def onDeleteWidget(self) -> None:
-        self.shutdown()
-        super().onDeleteWidget()
 
 
 def _count(number: int, noun: str) -> str:

@@ -26,23 +26,28 @@ from orangecontrib.discern.rules import (
 from orangecontrib.discern.widgets.choice import Choice
 from orangecontrib.discern.widgets.colours import REST_COLOUR, class_icons
 from orangecontrib.discern.widgets.common import as_html
-from orangecontrib.discern.widgets.resultview import COUNT, COVERAGE, PERCENT, Column, ResultView
+from orangecontrib.discern.widgets.resultmodel import COUNT, COVERAGE, PERCENT, Bar, Column
+from orangecontrib.discern.widgets.resultview import ResultView
 from orangecontrib.discern.widgets.viewer import ModelViewer
 
 RULE_COLUMNS = (
     Column("Class", "The class that the rule speaks for"),
     Column("Rule", "A rule covers a row that meets all its conditions"),
     Column("Length", "The number of features in the rule", COUNT),
-    Column("Class share", "The share of the class's training rows covered", PERCENT, True),
+    Column("Class share", "The share of the class's training rows covered", PERCENT, Bar.SHARE),
     Column(
-        "Rest share", "The share of the other training rows covered", PERCENT, True, REST_COLOUR
+        "Rest share",
+        "The share of the other training rows covered",
+        PERCENT,
+        Bar.SHARE,
+        REST_COLOUR,
     ),
-    Column("Enrichment", "The class's share less the rest's", PERCENT, True),
+    Column("Enrichment", "The class's share less the rest's", PERCENT, Bar.SHARE),
     Column("Copies", "How often the model holds the rule; each copy counts", COUNT),
 )
 CLASS_COLUMNS = (
     Column("Class"),
-    Column("Probability", "What the model predicts for the row", "{:.3f}", True),
+    Column("Probability", "What the model predicts for the row", "{:.3f}", Bar.SHARE),
     Column("Covering rules", "The class's rules that cover the row", COUNT),
     Column("Coverage", "Their share of all the class's rules", COVERAGE),
     Column("Midpoint", "Halfway between the mean coverage of the class and of the rest", COVERAGE),
@@ -51,7 +56,7 @@ CONDITION_COLUMNS = (
     Column("Condition", "Cuts on one side of a feature count as one, shown at their median"),
     Column("Class"),
     Column("Rules", "The class's covering rules that have the condition", COUNT),
-    Column("Share", "Their share of the class's covering rules", "{:.0%}", True),
+    Column("Share", "Their share of the class's covering rules", "{:.0%}", Bar.SHARE),
 )
 
 
@@ -150,7 +155,7 @@ class OWRules(ModelViewer):
         tables.layout().addWidget(self.class_view, 1)
         tables.layout().addWidget(self.condition_view, 1)
 
-        self.rule_view = ResultView(RULE_COLUMNS, "Rule", selectable=True)
+        self.rule_view = ResultView(RULE_COLUMNS, "Rule")
         name, descends = self.sorting
         column = [column.name for column in RULE_COLUMNS].index(name)
         self.rule_view.sortByColumn(column, Qt.DescendingOrder if descends else Qt.AscendingOrder)
@@ -211,7 +216,7 @@ class OWRules(ModelViewer):
             wanted = wanted[np.isin(wanted, self.explanation.rules.get_column("Index"))]
             self._show_conditions(self.explanation, class_name or self.explanation.prediction)
         rows, selected = map(self.listing.rows_of, (wanted, self.selection))
-        self.rule_view.show_table(self.listing.distinct, rows, selected)
+        self.rule_view.show_table(self.listing.distinct, rows, np.intersect1d(selected, rows))
         self._rules_are_sent = False
         self._describe()
 

@@ -21,8 +21,9 @@ from orangecontrib.discern.rules import rulesets_table
 from orangecontrib.discern.widgets.choice import Choice
 from orangecontrib.discern.widgets.colours import class_icons
 from orangecontrib.discern.widgets.common import DiscernMixin, as_html
-from orangecontrib.discern.widgets.resultview import COUNT, COVERAGE, Column, ResultView
-from orangecontrib.discern.widgets.tasks import COMPILING, TaskMixin
+from orangecontrib.discern.widgets.resultmodel import COUNT, COVERAGE, Column
+from orangecontrib.discern.widgets.resultview import ResultView
+from orangecontrib.discern.widgets.tasks import TaskMixin
 
 METHODS = {"guided": "Guided (accurate)", "classic": "Classic (as published)"}
 STRATEGIES = {
@@ -48,7 +49,7 @@ VISIBLE_RULESETS = 3
 _DEFAULTS = StochasticDiscriminationLearner().params
 
 
-class OWStochasticDiscrimination(DiscernMixin, OWBaseLearner, TaskMixin):
+class OWStochasticDiscrimination(DiscernMixin, TaskMixin, OWBaseLearner):
     name = "Stochastic Discrimination"
     description = "Classify by how many of a class's many weak rules cover a row."
     icon = "icons/StochasticDiscrimination.svg"
@@ -65,7 +66,6 @@ class OWStochasticDiscrimination(DiscernMixin, OWBaseLearner, TaskMixin):
         infinite = Msg("Infinite values count as missing: {:,}.")
 
     class Information(OWBaseLearner.Information):
-        compiling = Msg(COMPILING)
         left_out = Msg("Rows left out for having no class or no weight: {:,}.")
 
     # Saved with the workflow only. Otherwise Orange starts a new widget from the last one closed,
@@ -209,8 +209,6 @@ class OWStochasticDiscrimination(DiscernMixin, OWBaseLearner, TaskMixin):
 
     def update_model(self) -> None:
         self.cancel()
-        self.Error.fitting_failed.clear()
-        self.Error.out_of_memory.clear()
         self.model = None
         self._describe_model()
         if self.data is None:
@@ -218,7 +216,8 @@ class OWStochasticDiscrimination(DiscernMixin, OWBaseLearner, TaskMixin):
             return
         self.Error.data_error.clear()
         if reason := self.learner.incompatibility_reason(self.data.domain):
-            self.on_exception(ValueError(reason))
+            self.Error.failed(reason)
+            self.on_failed()
         else:
             self.compute(partial(self.learner, self.data), self._on_fitted)
 
@@ -228,13 +227,7 @@ class OWStochasticDiscrimination(DiscernMixin, OWBaseLearner, TaskMixin):
         self._describe_model()
         self.Outputs.model.send(model)
 
-    def on_exception(self, ex: Exception) -> None:
-        if isinstance(ex, MemoryError):
-            self.Error.out_of_memory()
-        elif isinstance(ex, ValueError):
-            self.Error.data_error(ex)
-        else:
-            self.Error.fitting_failed(ex, exc_info=ex)
+    def on_failed(self) -> None:
         self.Outputs.model.send(None)
 
     def _describe_model(self) -> None:
@@ -280,7 +273,3 @@ class OWStochasticDiscrimination(DiscernMixin, OWBaseLearner, TaskMixin):
             }
             self.report_items("Data", data)
             self.report_table("Rulesets", self.ruleset_view.as_html_rows(100), header_rows=1)
-
-    def onDeleteWidget(self) -> None:
-        self.shutdown()
-        super().onDeleteWidget()

@@ -1,194 +1,117 @@
-"""Shows a table of results. It sorts and filters an index, to stay smooth at 100,000 rows."""
+"""The table of every widget. It selects whole rows, without ever visiting each of them."""
 
+import heapq
 from collections.abc import Sequence
-from typing import Any, NamedTuple
 
 import numpy as np
-from AnyQt.QtCore import QAbstractTableModel, QModelIndex, QRectF, Qt, QTimer, Signal
-from AnyQt.QtGui import QColor, QIcon, QPainter
-from AnyQt.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem
+from AnyQt.QtCore import (
+    QEvent,
+    QItemSelection,
+    QItemSelectionModel,
+    QModelIndex,
+    QRectF,
+    Qt,
+    QTimer,
+    Signal,
+)
+from AnyQt.QtGui import QKeyEvent, QKeySequence, QPainter, QPalette
+from AnyQt.QtWidgets import (
+    QAction,
+    QHeaderView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+)
+from numpy.typing import ArrayLike
 from Orange.data import Table
 
-from orangecontrib.discern.results import CLASS
-from orangecontrib.discern.widgets.colours import class_colours, class_icons
-from orangecontrib.discern.widgets.common import as_html, as_tooltip
-from orangecontrib.discern.widgets.rowview import RowView
+from orangecontrib.discern.widgets.clipboard import copy_rows
+from orangecontrib.discern.widgets.common import as_html
+from orangecontrib.discern.widgets.resultmodel import (
+    NO_ROWS,
+    Bar,
+    BarRole,
+    Column,
+    ResultModel,
+    Results,
+)
 
-_BAR_LENGTH, _BAR_COLOUR = Qt.UserRole + 1, Qt.UserRole + 2
-_ROLES = {
-    Qt.DisplayRole,
-    Qt.DecorationRole,
-    Qt.ToolTipRole,
-    Qt.TextAlignmentRole,
-    _BAR_LENGTH,
-    _BAR_COLOUR,
-}
-_ROOT = QModelIndex()
-_NO_ROWS = np.empty(0, np.intp)
-_WIDEST_CLASS, _NARROWEST_TEXT = 140, 60  # pixels
+_WIDEST_LABEL, _NARROWEST_TEXT, _SHORTEST_BAR, _ICON = 140, 60, 30, 24  # pixels
+_MEASURED_TEXTS = 20
 _REPORTED_LINE = 32  # characters
 
-COUNT = "{:,.0f}"
-PERCENT = "{:.1%}"
-COVERAGE = "{:.3g}"  # not in decimals: among 100,000 rules, few cover any one row
 
-
-def number_text(value: float, number_format: str) -> str:
-    if np.isnan(value):
-        return "–"
-    if number_format == PERCENT and 0 < value < 0.001:
-        return f"{value:.3%}"  # most rules of a large table would read 0.0%
-    return number_format.format(value)
-
-
-class Column(NamedTuple):
-    """How to show the table's column of this name."""
-
-    name: str
-    tooltip: str = ""
-    number_format: str = ""  # none for text
-    bar: bool = False  # for shares from 0 to 1
-    bar_colour: QColor | None = None  # by default, that of the row's class
-
-
-class ResultModel(QAbstractTableModel):
-    """Some rows of an Orange table that has a "Class" column."""
-
-    def __init__(self, columns: Sequence[Column]) -> None:
-        super().__init__()
-        self.columns = columns
-        self.shown = _NO_ROWS  # the table's row in each of the model's
-        self._table: Table | None = None
-        self._cells: list[np.ndarray] = []
-        self._orders: dict[int, np.ndarray] = {}  # of all rows, by each column sorted so far
-        self._classes = _NO_ROWS
-        self._class_names: Sequence[str] = ()
-        self._colours: dict[str, QColor] = {}
-        self._icons: dict[str, QIcon] = {}
-        self._sorting = -1, Qt.AscendingOrder
-
-    def set_table(self, table: Table | None, rows: np.ndarray | None = None) -> None:
-        """Show these rows of the table, by default all."""
-        self.beginResetModel()
-        if table is not self._table:
-            self._orders = {}
-        if table is None:
-            self._cells, rows = [], _NO_ROWS
-        elif table is not self._table:
-            self._cells = [table.get_column(column.name) for column in self.columns]
-            self._classes = table.get_column(CLASS).astype(int)
-            self._class_names = table.domain[CLASS].values
-            self._colours = class_colours(table.domain[CLASS])
-            self._icons = class_icons(table.domain[CLASS])
-        self._table = table
-        self.shown = self._sorted(np.arange(len(self._classes)) if rows is None else rows)
-        self.endResetModel()
-
-    def sort(self, column: int, order: Qt.SortOrder = Qt.AscendingOrder) -> None:
-        self.beginResetModel()
-        self._sorting = column, order
-        self.shown = self._sorted(self.shown)
-        self.endResetModel()
-
-    def _sorted(self, rows: np.ndarray) -> np.ndarray:
-        column, direction = self._sorting
-        if column < 0 or not len(rows):
-            return rows
-        if column not in self._orders:
-            self._orders[column] = _order_of(self._cells[column])
-        order = self._orders[column][:: -1 if direction == Qt.DescendingOrder else 1]
-        return order[np.isin(order, rows)]
-
-    def rowCount(self, parent: QModelIndex = _ROOT) -> int:
-        return 0 if parent.isValid() else len(self.shown)
-
-    def columnCount(self, parent: QModelIndex = _ROOT) -> int:
-        return 0 if parent.isValid() else len(self.columns)
-
-    def headerData(
-        self, section: int, orientation: Qt.Orientation, role: int = Qt.DisplayRole
-    ) -> Any:
-        if orientation != Qt.Horizontal:
-            return None
-        column = self.columns[section]
-        if role == Qt.DisplayRole:
-            return column.name.replace(" ", "\n")  # leaves more width to the text
-        if role == Qt.InitialSortOrderRole and column.bar:
-            return Qt.DescendingOrder
-        if role == Qt.TextAlignmentRole:
-            return Qt.AlignVCenter | (Qt.AlignHCenter if column.number_format else Qt.AlignLeft)
-        return column.tooltip if role == Qt.ToolTipRole else None
-
-    def data(self, index: QModelIndex, role: int = Qt.DisplayRole) -> Any:
-        if role not in _ROLES or self._table is None:
-            return None
-        row, column = self.shown[index.row()], self.columns[index.column()]
-        cell = self._cells[index.column()][row]
-        class_name = self._class_names[self._classes[row]]
-        if column.name == CLASS:
-            cell = class_name
-            if role == Qt.DecorationRole:
-                return self._icons[class_name]
-        if role == Qt.DisplayRole:
-            return cell if isinstance(cell, str) else number_text(cell, column.number_format)
-        if role == Qt.ToolTipRole and isinstance(cell, str):
-            return as_tooltip(*cell.replace(" and ", "\nand ").splitlines())
-        if role == Qt.TextAlignmentRole:
-            return Qt.AlignVCenter | (Qt.AlignLeft if isinstance(cell, str) else Qt.AlignRight)
-        if role == _BAR_LENGTH and column.bar:
-            return float(cell)
-        if role == _BAR_COLOUR and column.bar:
-            return column.bar_colour or self._colours[class_name]
-        return None
-
-
-def _order_of(cells: np.ndarray) -> np.ndarray:
-    if cells.dtype != object:
-        return np.argsort(cells, kind="stable")
-    # Python compares bytes much faster than text with signs such as ≤, and in the same order.
-    keys = list(map(str.encode, cells))
-    return np.array(sorted(range(len(keys)), key=keys.__getitem__))
-
-
-class _BarDelegate(QStyledItemDelegate):
-    """Draws a share as a line just under its number, however high the row is."""
+class _CellDelegate(QStyledItemDelegate):
+    """Draws bars, and only tints the selected rows: the full highlight would drown their bars."""
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex) -> None:
-        super().paint(painter, option, index)
-        cell = QRectF(option.rect).adjusted(5, 0, -3, 0)
-        top = round(cell.center().y() + option.fontMetrics.height() / 2)
-        bar = QRectF(cell.left(), top, max(index.data(_BAR_LENGTH), 0) * cell.width(), 3)
-        painter.fillRect(bar, index.data(_BAR_COLOUR))
+        plain = QStyleOptionViewItem(option)
+        plain.state &= ~(QStyle.State_Selected | QStyle.State_HasFocus)
+        if option.state & QStyle.State_Selected:
+            tint = option.palette.color(QPalette.Active, QPalette.Highlight)
+            tint.setAlphaF(0.24)
+            painter.fillRect(option.rect, option.palette.base())
+            painter.fillRect(option.rect, tint)
+            plain.features &= ~QStyleOptionViewItem.Alternate
+        super().paint(painter, plain, index)
+        if (bar := index.data(BarRole)) is None:
+            return
+        zero, end, colour = bar
+        cell, line = QRectF(option.rect).adjusted(5, 0, -3, 0), option.fontMetrics.height()
+        if index.model().columns[index.column()].bar is Bar.SHARE:
+            top = round(cell.center().y() + line / 2)
+            painter.fillRect(QRectF(cell.left(), top, max(end, 0) * cell.width(), 3), colour)
+            return
+        room = cell.width() - self.parent().wanted_widths[index.column()]
+        axis, top = round(cell.left() + zero * room), cell.center().y() - 0.4 * line
+        painter.fillRect(QRectF(axis, top, (end - zero) * room, 0.8 * line).normalized(), colour)
+        ink = option.palette.color(QPalette.Text)
+        ink.setAlphaF(0.5)
+        painter.fillRect(QRectF(axis - 1, cell.top(), 1, cell.height()), ink)
 
 
-class ResultView(RowView):
-    """The column named `wide` takes the spare width, and wraps its text.
+class ResultView(QTableView):
+    """Shows those of its columns that the results have.
 
-    The selection is a set of the table's rows, which outlives sorting.
+    The columns named in `wide` hold the user's names. They get room first, and wrap if it runs
+    out; what they leave goes to a bar from zero. `selected` holds rows of the results, and so
+    outlives sorting and filtering.
     """
 
     picked = Signal()
     """The user changed the selection."""
 
-    def __init__(self, columns: Sequence[Column], wide: str, selectable: bool = False) -> None:
-        model = ResultModel(columns)
+    def __init__(self, columns: Sequence[Column], *wide: str) -> None:
         super().__init__(
-            model,
-            selectionMode=RowView.ExtendedSelection if selectable else RowView.NoSelection,
-            horizontalScrollMode=RowView.ScrollPerPixel,
-            verticalScrollMode=RowView.ScrollPerItem,
+            selectionBehavior=QTableView.SelectRows,
+            horizontalScrollMode=QTableView.ScrollPerPixel,
+            verticalScrollMode=QTableView.ScrollPerItem,
+            contextMenuPolicy=Qt.ActionsContextMenu,
             alternatingRowColors=True,
+            showGrid=False,
+            tabKeyNavigation=False,
         )
-        self._model = model
-        self._wide = [column.name for column in columns].index(wide)
-        self.selected = _NO_ROWS
-        self.setWordWrap(True)
-        for position, column in enumerate(columns):
-            if column.bar:
-                self.setItemDelegateForColumn(position, _BarDelegate(self))
+        self.selected = NO_ROWS
+        self.wanted_widths: dict[int, int] = {}  # of the text in each column on show
+        self._model = model = ResultModel(columns)
+        self._wide = [[column.name for column in columns].index(name) for name in wide]
+        self._table: Table | None = None
+        self._marking = False
+        model.setParent(self)
+        self.setModel(model)
+        self.setItemDelegate(_CellDelegate(self))
+        self.addAction(QAction("Copy", self, triggered=self.copy))
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         header = self.horizontalHeader()
+        # With the view's own selection, the header asks every selected row whenever it paints.
+        header.setSelectionModel(QItemSelectionModel(model, header))
+        header.setResizeContentsPrecision(40)
         header.setSortIndicator(-1, Qt.AscendingOrder)
-        header.setSectionResizeMode(self._wide, QHeaderView.Fixed)
+        for position, column in enumerate(columns):
+            if position in self._wide or column.bar is Bar.FROM_ZERO:
+                header.setSectionResizeMode(position, QHeaderView.Fixed)
         self.setSortingEnabled(True)
 
         # After the event at hand, as new heights move the scroll bar and so call for it again.
@@ -202,55 +125,159 @@ class ResultView(RowView):
         ):
             signal.connect(self._schedule_layout)
         model.modelReset.connect(self._mark_rows)
+        self.selectionModel().selectionChanged.connect(self._on_selection_changed)
         self._fit_columns()
 
     @property
     def shown(self) -> np.ndarray:
-        """The table's rows in the order of the view."""
+        """The results' rows in the order of the view."""
         return self._model.shown
 
-    def show_table(
-        self, table: Table | None, rows: np.ndarray | None = None, selected: Sequence[int] = ()
-    ) -> None:
-        """Show these rows of the table, with those of `selected` that are among them selected."""
-        self.selected = np.asarray(selected, np.intp)
-        self._model.set_table(table, rows)
-        self._fit_columns()
+    @property
+    def current(self) -> int | None:
+        """The results' row that the user last moved to."""
+        index = self.currentIndex()
+        return int(self.shown[index.row()]) if index.isValid() else None
 
-    def as_html_rows(self, limit: int = 50) -> list[list[str]]:
-        """The titles and the first rows, for a report."""
-        model = self._model
+    def show_results(
+        self, results: Results | None, rows: np.ndarray | None = None, selected: ArrayLike = ()
+    ) -> None:
+        """Show these rows, by default all. Without results, the columns stay as they were."""
+        results = results or Results({})
+        if rows is None:
+            rows = np.arange(
+                max((len(each.values) for each in results.contents.values()), default=0)
+            )
+        is_new = results is not self._model.results
+        self.selected = np.unique(np.asarray(selected, np.intp))
+        self._model.set_results(results, rows)
+        if is_new and results.contents:
+            self._fit_columns()
+
+    def show_table(
+        self, table: Table | None, rows: np.ndarray | None = None, selected: ArrayLike = ()
+    ) -> None:
+        """As `show_results`, for the columns of an Orange table."""
+        results = self._model.results
+        if table is not self._table:
+            results = Results({}) if table is None else Results.of_table(table)
+        self._table = table
+        self.show_results(results, rows, selected)
+
+    def select(self, rows: ArrayLike) -> None:
+        """Select these rows of the results, without emitting `picked`."""
+        self.selected = np.unique(np.asarray(rows, np.intp))
+        self._mark_rows()
+
+    def as_texts(self, rows: np.ndarray) -> list[list[str]]:
+        """The titles, and these rows of the results as they read."""
+        model, columns = self._model, list(self.wanted_widths)
+        cells = [[model.text(row, column) for column in columns] for row in rows.tolist()]
+        return [[model.columns[column].name for column in columns], *cells]
+
+    def as_html_rows(self, limit: int = 50, rows: np.ndarray | None = None) -> list[list[str]]:
+        """The titles and the first rows, by default of those shown, for a report."""
+        titles, *texts = self.as_texts((self.shown if rows is None else rows)[:limit])
+        wrapping = f"<div style='white-space: normal; min-width: {_REPORTED_LINE}ch'>{{}}</div>"
         cells = [
-            [as_html(model.index(row, column).data()) for column in range(model.columnCount())]
-            for row in range(min(model.rowCount(), limit))
+            [
+                (wrapping if len(text) > _REPORTED_LINE else "{}").format(as_html(text))
+                for text in row
+            ]
+            for row in texts
         ]
-        for row in cells:
-            if len(text := row[self._wide]) > _REPORTED_LINE:
-                style = f"white-space: normal; min-width: {_REPORTED_LINE}ch"
-                row[self._wide] = f"<div style='{style}'>{text}</div>"
-        return [[column.name.replace(" ", "<br>") for column in model.columns], *cells]
+        return [[title.replace(" ", "<br>", 1) for title in titles], *cells]
+
+    def copy(self) -> None:
+        """Copy the selected rows, or all if none is, under their titles."""
+        marked = np.isin(self.shown, self.selected)
+        titles, *rows = self.as_texts(self.shown[marked] if marked.any() else self.shown)
+        numeric = [self._model.columns[column].number_format for column in self.wanted_widths]
+        # In much of the world, a spreadsheet would take 1,234 for a fraction.
+        ungrouped = [
+            [
+                cell.replace(",", "") if kind else cell
+                for cell, kind in zip(row, numeric, strict=True)
+            ]
+            for row in rows
+        ]
+        copy_rows([titles, *ungrouped])
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.ShortcutOverride and event.matches(QKeySequence.Copy):
+            event.accept()  # or the widget would copy its image
+            return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.Copy):
+            self.copy()
+        else:
+            super().keyPressEvent(event)
 
     def _fit_columns(self) -> None:
-        for position, column in enumerate(self._model.columns):
-            if position != self._wide:
-                width = max(self.sizeHintForColumn(position) + 6, self.title_width(position))
-                self.setColumnWidth(
-                    position, min(width, _WIDEST_CLASS) if column.name == CLASS else width
-                )
+        model, self.wanted_widths = self._model, {}
+        for position, column in enumerate(model.columns):
+            is_absent = bool(model.results.contents) and model.content(position) is None
+            self.setColumnHidden(position, is_absent)
+            if is_absent:
+                continue
+            title = model.headerData(position, Qt.Horizontal).splitlines()
+            # With room for the mark of sorting.
+            width = max(map(self.fontMetrics().horizontalAdvance, title)) + 20
+            width = max(width, self._text_width(position))
+            if not column.number_format and position not in self._wide:
+                width = min(width, _WIDEST_LABEL)
+            self.wanted_widths[position] = width
+            self.setColumnWidth(position, width)
+        self._share_width()
+
+    def _text_width(self, column: int) -> int:
+        """That of the cells likely to be widest; measuring them all would take minutes."""
+        content = self._model.content(column)
+        if content is None or not len(values := content.values):
+            return 0
+        if values.dtype == object:
+            lengths = list(map(len, values))
+            rows = heapq.nlargest(_MEASURED_TEXTS, range(len(values)), lengths.__getitem__)
+        else:
+            order = np.argsort(values)[: max(np.count_nonzero(~np.isnan(values)), 1)]
+            rows = order[np.linspace(0, len(order) - 1, _MEASURED_TEXTS).astype(int)].tolist()
+        texts = (self._model.text(row, column) for row in rows)
+        return (
+            max(map(self.fontMetrics().horizontalAdvance, texts)) + 12 + _ICON * bool(content.icon)
+        )
+
+    def _share_width(self) -> None:
+        wanted = self.wanted_widths
+        wide = sorted((column for column in self._wide if column in wanted), key=wanted.__getitem__)
+        bars = [column for column in wanted if self._model.columns[column].bar is Bar.FROM_ZERO]
+        widths = {column: wanted[column] + _SHORTEST_BAR for column in bars}
+        fixed = sum(self.columnWidth(column) for column in wanted if column not in wide + bars)
+        room = self.viewport().width() - fixed - sum(widths.values())
+        for done, column in enumerate(wide):  # the narrowest first: others get what it leaves
+            widths[column] = min(wanted[column], max(room // (len(wide) - done), _NARROWEST_TEXT))
+            room -= widths[column]
+        for column in bars or wide:
+            widths[column] += max(room, 0) // len(bars or wide)
+        for column, width in widths.items():
+            self.setColumnWidth(column, width)
 
     def _schedule_layout(self) -> None:
         self._layout_timer.start()
 
     def _lay_out(self) -> None:
-        """Fit the rows in sight to their text; measuring every row would take minutes."""
-        others = self.horizontalHeader().length() - self.columnWidth(self._wide)
-        self.setColumnWidth(self._wide, max(self.viewport().width() - others, _NARROWEST_TEXT))
+        """Fit the columns to the view, and the rows in sight to their text."""
+        self._share_width()
+        wraps = any(
+            self.columnWidth(column) < width for column, width in self.wanted_widths.items()
+        )
         bar = self.verticalScrollBar()
         at_end = 0 < bar.value() == bar.maximum()
         lowest = self.verticalHeader().defaultSectionSize()
         row, room = max(self.rowAt(0), 0), self.viewport().height()
         while room > 0 and row < len(self.shown):
-            height = max(self.sizeHintForRow(row) + 4, lowest)
+            height = max(self.sizeHintForRow(row) + 4, lowest) if wraps else lowest
             self.setRowHeight(row, height)
             row, room = row + 1, room - height
         if at_end:
@@ -258,10 +285,22 @@ class ResultView(RowView):
             bar.setValue(bar.maximum())
 
     def _mark_rows(self) -> None:
-        marked = np.isin(self.shown, self.selected)
-        self.selected = np.sort(self.shown[marked])
-        self.select_rows(marked)
+        """Highlight the selected rows, a run of them at a time."""
+        model, selection = self._model, QItemSelection()
+        edges = np.diff(np.isin(self.shown, self.selected), prepend=False, append=False)
+        for start, end in np.flatnonzero(edges).reshape(-1, 2).tolist():
+            selection.select(model.index(start, 0), model.index(end - 1, model.columnCount() - 1))
+        self._marking = True
+        # Clearing first spares Qt from comparing each old range with each new one.
+        self.clearSelection()
+        self.selectionModel().select(selection, QItemSelectionModel.Select)
+        self._marking = False
 
-    def on_picked(self, mask: np.ndarray) -> None:
-        self.selected = np.sort(self.shown[mask])
+    def _on_selection_changed(self) -> None:
+        if self._marking:
+            return
+        marked = np.zeros(len(self.shown), bool)
+        for rows in self.selectionModel().selection():
+            marked[rows.top() : rows.bottom() + 1] = True
+        self.selected = np.union1d(np.setdiff1d(self.selected, self.shown), self.shown[marked])
         self.picked.emit()

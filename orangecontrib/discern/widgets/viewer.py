@@ -2,7 +2,6 @@
 
 from Orange.base import Model
 from Orange.data import Table
-from Orange.data.table import DomainTransformationError
 from Orange.widgets.settings import Setting
 from Orange.widgets.utils import getmembers
 from Orange.widgets.utils.sql import check_sql_input
@@ -10,12 +9,12 @@ from Orange.widgets.widget import Input, Msg, Output, OWWidget
 
 from orangecontrib.discern.classification import StochasticDiscriminationModel
 from orangecontrib.discern.widgets.common import DiscernMixin
-from orangecontrib.discern.widgets.tasks import COMPILING, TaskMixin
+from orangecontrib.discern.widgets.tasks import TaskMixin
 
 NAMES_IN_A_MESSAGE = 5
 
 
-class ModelViewer(DiscernMixin, OWWidget, TaskMixin, openclass=True):  # type: ignore[call-arg]
+class ModelViewer(DiscernMixin, TaskMixin, OWWidget, openclass=True):  # type: ignore[call-arg]
     """A subclass implements `show_inputs`, for a `model` and `data` that are usable or None."""
 
     class Inputs:
@@ -25,7 +24,6 @@ class ModelViewer(DiscernMixin, OWWidget, TaskMixin, openclass=True):  # type: i
     class Error(OWWidget.Error):
         other_model = Msg("This widget shows only models from Stochastic Discrimination.")
         unrelated_data = Msg("The data has none of the model's features, such as '{}'.")
-        failed = Msg("{}")
 
     class Warning(OWWidget.Warning):
         no_rules = Msg("The model has no rules; it predicts the class shares.")
@@ -33,9 +31,6 @@ class ModelViewer(DiscernMixin, OWWidget, TaskMixin, openclass=True):  # type: i
         absent_features = Msg(
             "The data lacks some of the model's features; they count as missing: {}."
         )
-
-    class Information(OWWidget.Information):
-        compiling = Msg(COMPILING)
 
     auto_send = Setting(True)
 
@@ -92,13 +87,6 @@ class ModelViewer(DiscernMixin, OWWidget, TaskMixin, openclass=True):  # type: i
         self.Warning.no_rows(shown=not len(data))
         return data if len(data) else None
 
-    def on_exception(self, ex: Exception) -> None:
+    def on_failed(self) -> None:
         for _, output in getmembers(self.Outputs, Output):
             output.send(None)
-        if not isinstance(ex, ValueError | MemoryError | DomainTransformationError):
-            raise ex
-        self.Error.failed("Out of memory." if isinstance(ex, MemoryError) else ex)
-
-    def onDeleteWidget(self) -> None:
-        self.shutdown()
-        super().onDeleteWidget()
