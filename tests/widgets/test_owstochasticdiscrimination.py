@@ -69,7 +69,8 @@ class TestEdgeCases(LearningCases, LearnerTest):
         assert not self.widget.Error.active
         assert self.fit(data) is None
         assert not cells(self.widget.ruleset_view, "Class")
-        return str(self.widget.Error.failed)
+        [error] = self.widget.Error.active
+        return str(error)
 
 
 class TestForm(LearnerTest):

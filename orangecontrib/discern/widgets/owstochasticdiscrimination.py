@@ -216,7 +216,7 @@ class OWStochasticDiscrimination(DiscernMixin, TaskMixin, OWBaseLearner):
             return
         self.Error.data_error.clear()
         if reason := self.learner.incompatibility_reason(self.data.domain):
-            self.Error.failed(reason)
+            self.Error.data_error(reason)
             self.on_failed()
         else:
             self.compute(partial(self.learner, self.data), self._on_fitted)
