@@ -3,8 +3,10 @@ import os
 import stat
 import subprocess
 import sys
+import tempfile
 from datetime import timedelta, timezone
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -230,6 +232,31 @@ def test_saving_keeps_links_and_permissions(path, tmp_path):
     Table("iris").save(str(link))
     assert link.is_symlink() and len(Table(path)) == 150
     assert stat.S_IMODE(os.stat(path).st_mode) == 0o600
+
+
+def test_a_forbidden_folder_is_refused_at_the_first_try(path, monkeypatch):
+    """On Windows, `tempfile` would take the refusal for a clash of names, and try on for hours."""
+    tries = []
+
+    def refuse(folder, *_):
+        tries.append(folder)
+        raise PermissionError(13, "Permission denied", folder)
+
+    table = Table("iris")
+    monkeypatch.setattr(os, "mkdir", refuse)
+    monkeypatch.setattr(tempfile, "TMP_MAX", 50)
+    monkeypatch.setattr(tempfile, "_os", SimpleNamespace(**vars(os) | {"name": "nt"}))
+    with pytest.raises(PermissionError, match=r"table\.arff"):
+        table.save(path)
+    assert len(tries) == 1
+
+
+def test_the_draft_is_not_made_in_a_private_folder(path, monkeypatch):
+    """On Windows, a file from a folder made with mode 0o700 stays closed to all but its owner."""
+    modes, mkdir, table = [], os.mkdir, Table("iris")
+    monkeypatch.setattr(os, "mkdir", lambda name, mode: modes.append(mode) or mkdir(name, mode))
+    table.save(path)
+    assert modes == [0o777]
 
 
 @pytest.mark.parametrize("suffix", [".gz", ".bz2", ".xz"])

@@ -2,7 +2,7 @@ import gzip
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from AnyQt.QtCore import Qt
+from AnyQt.QtCore import QModelIndex, Qt
 from Orange.data import Table
 from Orange.widgets.data.owfile import OWFile
 from Orange.widgets.data.owsave import OWSave
@@ -13,6 +13,7 @@ from Orange.widgets.utils.filedialogs import RecentPath
 from orangecontrib.discern.arff import ArffFormat
 
 from .test_arff import CASES, assert_same, random_table
+from .test_arff_targets import TARGETS
 
 
 class TestArffInOrangesWidgets(WidgetTest):
@@ -63,6 +64,17 @@ class TestArffInOrangesWidgets(WidgetTest):
             table = self.output(widget)
             assert table.domain.class_var.name == "a"
             assert (table.Y[:2].tolist(), table.W[:2].tolist()) == ([1, 2], [2.5, 1])
+
+    def test_the_targets_show_as_such(self):
+        for name, targets in TARGETS.items():
+            widget = self.opened(CASES / f"{name}.arff")
+            model = widget.domain_editor.model()
+            roles = {
+                model.index(row, Column.name).data(): model.index(row, Column.place).data()
+                for row in range(model.rowCount(QModelIndex()))
+            }
+            assert [column for column, role in roles.items() if role == "target"] == targets
+            assert [target.name for target in self.output(widget).domain.class_vars] == targets
 
     def test_a_bad_file_shows_its_message(self):
         widget = self.opened(CASES / "relational.arff")

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta, timezone
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from uuid import uuid4
 
 import numpy as np
 import pandas as pd
@@ -76,14 +76,22 @@ def _replacing(filename: str | os.PathLike[str]) -> Iterator[str]:
     try:
         if target.exists():
             target.open("ab").close()  # renaming would ignore that the file is read-only
-        with TemporaryDirectory(dir=target.parent, prefix=".") as folder:
-            draft = Path(folder, Path(filename).name)
-            yield str(draft)
+        # Not by `tempfile`: on Windows it retries for hours where writing is forbidden, and what
+        # leaves its folders stays closed to other users. The folder lets the draft have the final
+        # name, which gzip records.
+        folder = target.with_name(f".{uuid4().hex[:8]}")
+        folder.mkdir()
+        try:
+            draft = folder / Path(filename).name
             if target.exists():
+                draft.touch()
                 shutil.copymode(target, draft)
+            yield str(draft)
             with draft.open("ab") as file:
                 os.fsync(file.fileno())
             draft.replace(target)
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
     except OSError as error:
         if error.filename:
             error.filename = os.fspath(filename)
@@ -100,23 +108,42 @@ def _table(relation: Relation) -> Table:
         )
     places = decimals(values, MAX_NUM_OF_DECIMALS)
     variables = list(map(_variable, relation.attributes, places))
-    metas = [column for column, variable in enumerate(variables) if variable.is_string]
-    others = [column for column, variable in enumerate(variables) if not variable.is_string]
-    features, target = others[:-1], others[-1:]
-
-    def dense(columns: list[int]) -> np.ndarray:
-        part = values[:, columns]
-        return part if isinstance(part, np.ndarray) else part.toarray()
-
     strings = np.array(relation.strings, dtype=object)
+    texts = {column for column, variable in enumerate(variables) if variable.is_string}
+
+    def cells(columns: list[int]) -> np.ndarray:
+        """Dense, with texts in place of their indices."""
+        part = (
+            values[:, columns] if isinstance(values, np.ndarray) else values[:, columns].toarray()
+        )
+        is_text = np.array([column in texts for column in columns], bool)
+        if not is_text.any():
+            return part
+        mixed = np.empty(part.shape, object)
+        mixed[:, ~is_text] = part[:, ~is_text]
+        mixed[:, is_text] = strings[np.nan_to_num(part[:, is_text]).astype(int)]
+        return mixed
+
+    targets = list(relation.targets)
+    metas = sorted(texts.union(relation.unused).difference(targets))
+    features = sorted(set(range(len(variables))).difference(targets, metas))
+    Y = cells(targets)
+    for position, column in enumerate(targets):
+        if column in texts:
+            variables[column], Y[:, position] = _categories(variables[column].name, Y[:, position])
     return Table.from_numpy(
-        Domain(*([variables[column] for column in role] for role in (features, target, metas))),
+        Domain(*([variables[column] for column in role] for role in (features, targets, metas))),
         values.take(features, axis=1) if isinstance(values, np.ndarray) else values[:, features],
-        dense(target),
-        strings[np.nan_to_num(dense(metas)).astype(int)],
+        Y.astype(float),
+        cells(metas).astype(object, copy=False),
         relation.weights,
         attributes={"relation": relation.name},
     )
+
+
+def _categories(name: str, texts: np.ndarray) -> tuple[Variable, np.ndarray]:
+    codes, labels = pd.factorize(pd.Series(texts).mask(texts == ""), sort=True)
+    return DiscreteVariable(name, labels.tolist()), np.where(codes < 0, np.nan, codes)
 
 
 def _variable(attribute: Attribute, places: int | None) -> Variable:
@@ -152,9 +179,11 @@ def _relation(data: Table) -> Relation:
         values = sparse.hstack([sparse.csr_matrix(part) for part in parts], "csr", float)
     else:
         values = np.hstack(parts, dtype=float)
+    name = str(data.attributes.get("relation") or data.name or "untitled")
+    attributes = list(map(_attribute, domain.attributes + domain.metas + domain.class_vars))
     return Relation(
-        str(data.attributes.get("relation") or data.name or "untitled"),
-        [_attribute(variable) for variable in domain.attributes + domain.metas + domain.class_vars],
+        arff.marked(name, attributes, len(domain.class_vars)),
+        attributes,
         values,
         strings,
         data.W.ravel().astype(float) if data.has_weights() else None,

@@ -289,3 +289,11 @@ def test_a_legacy_file_is_read_in_the_computers_code_page_which_is_named(monkeyp
     monkeypatch.setattr("locale.getencoding", lambda: "cp1251")
     with pytest.warns(UserWarning, match="not UTF-8 and was read as cp1251"):
         assert rows_of(read(one_column("string", "Москва").encode("cp1251"))) == [["Москва"]]
+
+
+@pytest.mark.parametrize("spell", ["{!r}", "{:.18e}", "{:+.15g}", "{:.4f}"])
+def test_numbers_are_read_to_the_bit(spell):
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=2000) * 10.0 ** rng.integers(-320, 300, 2000)
+    cells = [spell.format(value) for value in values.tolist()]
+    assert read(one_column("real", *cells)).values.tobytes() == np.array(cells, float).tobytes()

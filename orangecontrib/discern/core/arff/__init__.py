@@ -3,6 +3,7 @@
 from .errors import ArffError
 from .reader import read
 from .relation import Attribute, Kind, Relation
+from .roles import marked
 from .writer import write
 
-__all__ = ["ArffError", "Attribute", "Kind", "Relation", "read", "write"]
+__all__ = ["ArffError", "Attribute", "Kind", "Relation", "marked", "read", "write"]

@@ -1,12 +1,12 @@
 """The fast path: all rows of a block at once, as array operations on its bytes."""
 
+from contextlib import suppress
 from operator import call
 
 import numpy as np
 from scipy import sparse
 
 from .cells import Converters
-from .floats import parse_floats
 from .relation import Kind
 from .words import MISSING
 
@@ -60,14 +60,14 @@ class Bulk:
 
     def _values(self, words: "_Words", chosen: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """The `chosen` words as cells of `columns`."""
-        values, is_done = np.empty(len(chosen)), np.zeros(len(chosen), bool)
+        values = np.full(len(chosen), np.nan)
         is_numeric = self._is_numeric[columns]
-        numbers = chosen[is_numeric]
-        starts, lengths = words.starts[numbers], words.lengths[numbers]
-        parsed, is_certain = parse_floats(words.text, starts, lengths)
-        is_missing = (lengths == 1) & (words.text[starts] == ord(MISSING))
-        parsed[is_missing] = np.nan
-        values[is_numeric], is_done[is_numeric] = parsed, is_certain | is_missing
+        is_missing = (words.lengths == 1) & (words.text[words.starts] == ord(MISSING))
+        is_done = is_numeric & is_missing[chosen]
+        is_number = is_numeric & ~is_done
+        with suppress(ValueError):  # the converters know Java's other spellings
+            values[is_number] = words.floats(chosen[is_number])
+            is_done = is_numeric
 
         labels = np.flatnonzero(self._label_sets.astype(bool)[columns])
         twins = labels[words.twins(chosen[labels], self._label_sets[columns[labels]])]
@@ -97,6 +97,16 @@ class _Words:
         starts = self.starts[chosen]
         bounds = zip(starts.tolist(), (starts + self.lengths[chosen]).tolist(), strict=True)
         return [self._source[start:end] for start, end in bounds]
+
+    def floats(self, chosen: np.ndarray) -> np.ndarray:
+        if len(chosen) == 0:
+            return np.empty(0)
+        is_chosen = np.zeros(len(self.starts), bool)
+        is_chosen[chosen] = True
+        # Each word comes with the spaces after it.
+        is_kept = is_chosen.repeat(np.diff(self.starts, append=len(self.text)))
+        line = self.text[self.starts[0] :][is_kept].tobytes().replace(b"\n", b" ").decode("ascii")
+        return np.loadtxt([line], comments=None)
 
     def twins(self, chosen: np.ndarray, groups: np.ndarray) -> np.ndarray:
         """For each `chosen` word, which of them can stand for it: an equal one of its group.

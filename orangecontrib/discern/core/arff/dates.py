@@ -76,10 +76,22 @@ class DatePattern:
         except (ValueError, OverflowError) as error:
             raise ValueError(
                 f"{shown(text)} is not a valid date in the pattern {shown(self.text)} ({error})"
+                + self._cure()
             ) from None
         offset = fields.get("z", 0)
         seconds = hours * 3600 + fields.get("m", 0) * 60 + fields.get("s", 0) - offset
         return (seconds * 1000 + fields.get("S", 0)) / 1000, offset
+
+    def _cure(self) -> str:
+        """Beside a month, D is surely a slip for d."""
+        letters = {letter for letter, _ in self._fields}
+        if letters & set("MDd") != set("MD"):
+            return ""
+        lowered = str.maketrans("YD", "yd")
+        meant = _PART.sub(
+            lambda part: part[0].translate(lowered if part["field"] else {}), self.text
+        )
+        return f". For the day of the month, change the pattern to {shown(meant)}"
 
 
 date_pattern = lru_cache(maxsize=64)(DatePattern)

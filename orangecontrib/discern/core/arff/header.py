@@ -6,6 +6,7 @@ from .dates import DEFAULT_PATTERN, date_pattern
 from .errors import ArffError, shown
 from .limits import MAX_ATTRIBUTES
 from .relation import Attribute, Kind
+from .roles import targets
 from .words import text_of
 
 
@@ -17,6 +18,7 @@ class Header:
         self.attributes: list[Attribute] = []
         self.is_complete = False
         self._lines: dict[str, int] = {}
+        self.keel_lists: dict[str, set[str]] = {}  # the names after @inputs and @outputs
 
     def add(self, number: int, words: list[str]) -> None:
         keyword = words[0].lower()
@@ -26,6 +28,8 @@ class Header:
         try:
             if self.name is None and keyword == "@relation":
                 self.name = " ".join(map(text_of, words[1:]))
+            elif self.attributes and keyword in ("@input", "@inputs", "@output", "@outputs"):
+                self._add_keel_list(keyword, [*map(text_of, words[1:])])
             elif self.attributes and keyword == "@data":
                 self.is_complete = True
             else:
@@ -39,6 +43,25 @@ class Header:
         if self.name is None:
             return "@relation"
         return "@attribute or @data" if self.attributes else "@attribute"
+
+    def roles(self) -> tuple[list[int], list[int]]:
+        """The columns that are targets, and those that are not to be used."""
+        inputs, outputs = (self.keel_lists.get(key, set()) for key in ("@input", "@output"))
+        names = [attribute.name for attribute in self.attributes]
+        unlisted = [j for j, name in enumerate(names) if name not in inputs and name not in outputs]
+        if outputs:
+            return [
+                j for j, name in enumerate(names) if name in outputs
+            ], unlisted if inputs else []
+        return unlisted if inputs else targets(self.name or "", self.attributes), []
+
+    def _add_keel_list(self, keyword: str, names: list[str]) -> None:
+        for name in names:
+            if name not in self._lines:
+                raise ValueError(
+                    f"{keyword} names {shown(name)}, which no @attribute above declares"
+                )
+        self.keel_lists.setdefault(keyword.removesuffix("s"), set()).update(names)
 
     def _add_attribute(self, number: int, words: list[str]) -> None:
         column, name = len(self.attributes) + 1, None
@@ -59,7 +82,7 @@ class Header:
 def _attribute(name: str, type_word: str, rest: list[str]) -> Attribute:
     if type_word == "{":
         return Attribute(name, Kind.NOMINAL, _labels(rest))
-    match text_of(type_word).lower():
+    match text_of(type_word).lower().partition("[")[0]:  # KEEL writes integer[0,2]
         case "numeric" | "real" | "integer":
             _check_end(rest)
             return Attribute(name, Kind.NUMERIC)

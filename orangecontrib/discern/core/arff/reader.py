@@ -12,7 +12,7 @@ from .header import Header
 from .limits import MAX_BYTES
 from .relation import Relation
 from .rows import Rows
-from .words import blocks
+from .words import MISSING, blocks
 
 _READ_UNMEASURED = 2**27
 
@@ -24,12 +24,19 @@ def read(file: BinaryIO) -> Relation:
     cells = Converters(header.attributes)
     rows = Rows(cells)
     for first_line, lines in chain([first_rows], remaining):
+        if header.keel_lists:
+            lines = [line.replace("<null>", MISSING) for line in lines]
         rows.add(first_line, lines)
     for column, offsets in cells.utc_offsets.items():
         if len(offsets) == 1:
             header.attributes[column].utc_offset = offsets.pop()
     return Relation(
-        header.name or "", header.attributes, rows.values(), cells.strings, rows.weights()
+        header.name or "",
+        header.attributes,
+        rows.values(),
+        cells.strings,
+        rows.weights(),
+        *header.roles(),
     )
 
 

@@ -40,3 +40,5 @@ class Relation:
     values: np.ndarray | sparse.csr_matrix
     strings: Sequence[str] = ("",)
     weights: np.ndarray | None = None
+    targets: Sequence[int] = ()
+    unused: Sequence[int] = ()  # neither inputs nor outputs, in a file from KEEL
