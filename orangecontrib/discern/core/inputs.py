@@ -1,5 +1,6 @@
 """Validation of what `fit` and `predict` are given, for every estimator."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -22,8 +23,15 @@ class TrainingData:
     target: np.ndarray  # indices into `classes`, or floats
     classes: np.ndarray | None  # the sorted classes seen; None for a numeric target
     weights: np.ndarray
-    n_left_out: int
+    rows: np.ndarray  # where each stood among the rows given
+    n_given: int
+    names: Sequence[str]  # of a data frame's columns; else empty
+    dates: Sequence[int]  # a data frame's columns that held dates
     n_infinite: int  # cells and targets that were infinite, and so count as missing
+
+    @property
+    def n_left_out(self) -> int:
+        return self.n_given - len(self.rows)
 
     @property
     def n_values(self) -> np.ndarray:
@@ -35,10 +43,8 @@ class TrainingData:
     def take(self, rows: np.ndarray) -> Self:
         """Some rows, by position or mask. Categories and classes keep their codes."""
         values = read_only(self.values[rows])
-        target, weights = self.target[rows], self.weights[rows]
-        return replace(
-            self, values=values, summary=summarise(values), target=target, weights=weights
-        )
+        per_row = {name: getattr(self, name)[rows] for name in ("target", "weights", "rows")}
+        return replace(self, values=values, summary=summarise(values), **per_row)
 
 
 def training_data(
@@ -84,9 +90,19 @@ def training_data(
     classes = None
     if not numeric_target:
         classes, target = _class_target(target)
-    n_left_out = len(kept) - len(target)
+    types = cells.dtypes if isinstance(cells, pd.DataFrame) else ()
     return TrainingData(
-        read_only(values), summary, categories, target, classes, weights, n_left_out, n_infinite
+        values=read_only(values),
+        summary=summary,
+        categories=categories,
+        target=target,
+        classes=classes,
+        weights=weights,
+        rows=np.flatnonzero(kept),
+        n_given=len(kept),
+        names=names,
+        dates=[column for column, dtype in enumerate(types) if dtype.kind == "M"],
+        n_infinite=n_infinite,
     )
 
 

@@ -1,46 +1,71 @@
-"""Rows that occur more than once."""
+"""Rows that were entered more than once, told from repeats that chance or design explains."""
 
 import numpy as np
 import pandas as pd
 
 from orangecontrib.discern.core.inputs import TrainingData
+from orangecontrib.discern.core.rows.clusters import tight_clusters
+from orangecontrib.discern.core.rows.scales import evenly
 
 _HASHED_COLUMNS = 32
 _FACTORS = np.random.default_rng(0).integers(2**64, size=128, dtype=np.uint64) | 1
-_RARE = 0.1  # identical pairs to be expected in a table in which repeats are no accident
+_ACCIDENTS = 0.5  # twins that chance gives a row, below which its repeats are no accident
+_ENOUGH = 30  # distinct rows, whose mean targets keep nearly all that their replicates show
 
 
-def independent_rows(data: TrainingData, random: np.random.Generator) -> np.ndarray:
-    """The rows in random order, less those that were probably entered more than once.
+def find_copies(data: TrainingData) -> np.ndarray | None:
+    """A code for each row, the same for its copies and near-copies; None if there are none."""
+    n_rows = len(data.target)
+    cells, firsts = _numbered(first_occurrences(data.values))
+    n_classes = 1 if data.classes is None else len(data.classes)
+    clusters = tight_clusters(data, firsts, max(20, 3 * n_classes))
+    if clusters is not None:
+        return clusters[cells]
+    if len(firsts) == n_rows:
+        return None
+    units = _exact_copies(data, cells, firsts)
+    return units if units is not None and units.max() + 1 < n_rows else None
 
-    Such rows are each other's nearest neighbours and make every feature look real. One of each
-    set of identical rows stays, chosen without a look at the target. Only where repeats are both
-    natural and most of the table, as in a census of a few categories, do all count.
-    """
-    order = random.permutation(len(data.target))
-    groups = first_occurrences(data.values)[order]
-    _, firsts = np.unique(groups, return_index=True)
-    if 3 * len(firsts) >= len(order) or _expected_identical_pairs(data.values) < _RARE:
-        return order[np.sort(firsts)]
 
-    # Even a census shows when all of it was entered two or three times.
-    records = first_occurrences(groups[:, None], data.target[order, None])
+def _exact_copies(data: TrainingData, cells: np.ndarray, firsts: np.ndarray) -> np.ndarray | None:
+    """Rows of a cell agree in the features. Those of a record agree in the target too."""
+    targets = pd.factorize(data.target)[0]
+    records, record_firsts = _numbered(cells * (targets.max() + 1) + targets)
+    sizes = np.bincount(cells)
+    repeated = sizes > 1
+    if _twins_by_chance(data.values, firsts, firsts[repeated]) < _ACCIDENTS:
+        pure = np.bincount(cells[record_firsts])[repeated] == 1
+        # A specimen that was measured three times is still one specimen.
+        specimens = data.classes is None and len(sizes) >= _ENOUGH and sizes[repeated].mean() <= 10
+        if pure.mean() >= 0.5 or specimens:
+            return cells
+    if data.classes is None and targets.max() + 1 >= len(record_firsts) / 2:
+        return records  # Replicates would differ in so fine a target.
+
+    # Even a census shows when all of it was entered several times.
     counts = np.bincount(records)
     copies = np.gcd.reduce(counts)
-    if copies > 3 or np.count_nonzero(counts) < 10:
-        return order
-    return order[np.sort(np.argsort(records, kind="stable")[::copies])]
+    if copies == 1 or len(counts) < 10 or (copies > 3 and counts.max() == copies):
+        return None
+    return np.argsort(np.argsort(records, kind="stable")) // copies
 
 
-def _expected_identical_pairs(values: np.ndarray) -> float:
-    """If the columns were independent."""
-    expected = len(values) * (len(values) - 1) / 2
+def _numbered(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The keys numbered as they come, and the first row with each."""
+    codes = pd.factorize(keys)[0]
+    return codes, np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
+
+
+def _twins_by_chance(values: np.ndarray, distinct: np.ndarray, repeated: np.ndarray) -> float:
+    """Of a typical repeated row, among as many rows as are distinct, with independent columns."""
+    sample, rows = distinct[evenly(len(distinct), 1000)], repeated[evenly(len(repeated), 25)]
+    expected = np.full(len(rows), float(len(distinct)))
     for column in values.T:
-        counts = np.unique(column, return_counts=True)[1]
-        expected *= ((counts / len(values)) ** 2).sum()
-        if expected < _RARE:
+        own, others = column[rows, None], column[sample]
+        expected *= ((own == others) | ((own != own) & (others != others))).mean(axis=1)
+        if np.median(expected) < _ACCIDENTS:
             break
-    return expected
+    return float(np.median(expected))
 
 
 def first_occurrences(*matrices: np.ndarray) -> np.ndarray:
