@@ -40,11 +40,14 @@ class TrainingData:
         counts[list(self.categories)] = [len(values) for values in self.categories.values()]
         return counts
 
+    def holding(self, values: np.ndarray) -> Self:
+        """The same table with other values in its cells."""
+        return replace(self, values=read_only(values), summary=summarise(values))
+
     def take(self, rows: np.ndarray) -> Self:
         """Some rows, by position or mask. Categories and classes keep their codes."""
-        values = read_only(self.values[rows])
         per_row = {name: getattr(self, name)[rows] for name in ("target", "weights", "rows")}
-        return replace(self, values=values, summary=summarise(values), **per_row)
+        return replace(self, **per_row).holding(self.values[rows])
 
 
 def training_data(

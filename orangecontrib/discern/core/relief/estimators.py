@@ -2,23 +2,20 @@
 
 from typing import Any
 
-import numpy as np
-
-from orangecontrib.discern.core.inputs import TrainingData, training_data
-from orangecontrib.discern.core.parameters import require_count, require_number
-from orangecontrib.discern.core.progress import Callback
-from orangecontrib.discern.core.relief.scoring import (
-    OnPartial,
-    scaled,
-    score_features,
-    usable_features,
-)
-from orangecontrib.discern.core.relief.selection import rank_features
+from orangecontrib.discern.core.inputs import training_data
 from orangecontrib.discern.core.relief.selector import ReliefSelector
+from orangecontrib.discern.core.relief.settings import Settings
+from orangecontrib.discern.core.relief.study import Study
+from orangecontrib.discern.core.rows.labels import Labels
+from orangecontrib.discern.core.rows.structure import find_dependence
 
 
 class _Relief(ReliefSelector):
     _numeric_target: bool
+    # Estimators that version 0.1 pickled lack these.
+    as_weka: bool = False
+    unit: Any = "auto"
+    time: Any = "auto"
 
     def __init__(
         self,
@@ -31,6 +28,9 @@ class _Relief(ReliefSelector):
         threshold: float | None = None,
         random_state: Any = 0,
         n_jobs: int | None = None,
+        as_weka: bool = False,
+        unit: Any = "auto",
+        time: Any = "auto",
     ) -> None:
         self.n_neighbors = n_neighbors
         self.sigma = sigma
@@ -41,28 +41,36 @@ class _Relief(ReliefSelector):
         self.threshold = threshold
         self.random_state = random_state
         self.n_jobs = n_jobs
+        self.as_weka = as_weka
+        self.unit = unit
+        self.time = time
 
-    def _prepare(self, X: Any, y: Any, sample_weight: Any) -> tuple[Any, TrainingData]:
-        require_count("n_neighbors", self.n_neighbors, "adaptive")
-        require_count("n_samples", self.n_samples, None)
-        require_number("sigma", self.sigma, above=0)
-        if self.scaling not in ("range", "rank"):
-            raise ValueError(f"scaling must be 'range' or 'rank', not {self.scaling!r}.")
+    def study(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        groups: Any = None,
+        times: Any = None,
+        labels: Labels | None = None,
+    ) -> Study:
+        settings = Settings(
+            n_neighbors=self.n_neighbors,
+            sigma=self.sigma,
+            n_samples=self.n_samples,
+            scaling=self.scaling,
+            as_weka=self.as_weka,
+            random_state=self.random_state,
+            n_jobs=self.n_jobs,
+        )
         data = training_data(self, X, y, sample_weight, numeric_target=self._numeric_target)
         if len(data.target) < 2:
             raise ValueError("Relief compares rows, but only one row (one sample) has a target.")
         if data.target.min() == data.target.max():
             kind = "value" if self._numeric_target else "class"
             raise ValueError(f"The target is constant: it has only one {kind}.")
-        return self, data
-
-    def _rank(
-        self, data: TrainingData, callback: Callback, on_partial: OnPartial | None
-    ) -> tuple[np.ndarray, np.ndarray]:
-        usable = usable_features(data)
-        data = scaled(self, data, callback)
-        scores = score_features(self, data, np.flatnonzero(usable), callback, on_partial)
-        return scores, rank_features(scores, usable)
+        structure = find_dependence(data, groups, times, self.unit, self.time, labels)
+        return Study(data, structure, settings)
 
 
 class ReliefF(_Relief):
@@ -80,21 +88,30 @@ class ReliefF(_Relief):
         "rank" first replaces numbers by their ranks, so that outliers cannot flatten a feature.
     categorical_features : mask, indices, column names, {index: declared values} or None
         A data frame's text, boolean and category columns are categorical in any case.
-    n_features_to_select : int, "auto" or None
-        Keep the best so many, those that beat noise, or all usable features.
+    n_features_to_select : int, "auto", "compact" or None
+        Keep the best so many, those that beat noise, the fewest of these that predict about as
+        well, or all usable features.
     threshold : float or None
         Keep only features that score strictly above it.
     random_state : int, RandomState or None
         For `n_samples` and the noise test.
     n_jobs : int or None
         Workers, as in joblib. Results do not depend on it.
+    as_weka : bool
+        WEKA's scores and order, also with gaps, units and time.
+    unit, time : "auto", a column's name or index, or None
+        The columns that say whose row it is and when. "auto" looks for them; None: there is none.
 
     Attributes
     ----------
     feature_importances_ : the scores, from −1 to 1.
-    ranking_ : each feature's rank; 1 is best.
-    p_values_ : with "auto", the chance that any column of noise would look as real.
-    usable_ : the features with at least two distinct known values; the others score 0.
+    ranking_ : each feature's rank; 1 is best. With any selection, those that beat noise lead.
+    p_values_ : with any selection, the chance that any column of noise would look as real.
+    p_between_, p_within_ : the same between and within units; None for independent rows.
+    compact_, stand_ins_ : with "compact", its mask, and the kept feature that replaces each other.
+    dependence_ : the units and time that were found; None for independent rows.
+    gap_shares_ : each feature's share of missing cells.
+    usable_ : the features that vary and name no unit or time; the others score 0.
     n_left_out_ : rows without a target or with weight 0.
     n_infinite_ : infinite values, which count as missing.
     """

@@ -1,6 +1,7 @@
 """The scores of ReliefF and RReliefF, as sums over the neighbour graph."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,6 +9,15 @@ from orangecontrib.discern.core.compilation import lean_kernel
 from orangecontrib.discern.core.relief.search.graph import Graph, sum_differences
 from orangecontrib.discern.core.relief.search.space import Space
 from orangecontrib.discern.core.simd.lanes import get, put
+
+
+class Sides(NamedTuple):
+    """Each edge's weight as one between unlike and between like targets, and their divisors."""
+
+    unlike: np.ndarray
+    like: np.ndarray
+    unlike_norm: float
+    like_norm: float
 
 
 @dataclass(frozen=True)
@@ -19,8 +29,16 @@ class ClassSums:
     rests: np.ndarray  # for each class, the shares of the others
     weights: np.ndarray  # of each row as a query row
 
+    def sides(self, graph: Graph) -> Sides:
+        _weigh_by_class(graph, self.labels, self.shares, self.rests, self.weights)
+        weight = self.weights[graph.queries].sum()
+        return Sides(graph.influences.clip(0), (-graph.influences).clip(0), weight, weight)
+
     def __call__(self, space: Space, graph: Graph) -> np.ndarray:
-        """The sum for each feature, then the weight of the query rows."""
+        """The sum for each feature, then the weight of the query rows.
+
+        Both sides have one divisor, so one pass with signed weights gives their difference.
+        """
         _weigh_by_class(graph, self.labels, self.shares, self.rests, self.weights)
         sums = sum_differences(space, graph, graph.influences)
         return np.append(sums, self.weights[graph.queries].sum())
@@ -38,18 +56,20 @@ class RegressionSums:
     target: np.ndarray  # scaled to 0 … 1
     weights: np.ndarray
 
+    def sides(self, graph: Graph) -> Sides:
+        unlike, like = np.empty_like(graph.influences), graph.influences
+        _weigh_by_target(graph, self.target, self.weights, unlike)
+        # The published divisor is all query rows less the unlike side, neighbours or none.
+        alone = graph.queries[graph.starts[1:] == graph.starts[:-1]]
+        return Sides(unlike, like, unlike.sum(), like.sum() + self.weights[alone].sum())
+
     def __call__(self, space: Space, graph: Graph) -> np.ndarray:
         """Two rows, for a differing and a like target: each feature's sum, then their weight."""
-        unlike = np.empty_like(graph.influences)
-        _weigh_by_target(graph, self.target, self.weights, unlike)
-        like = graph.influences
-        alone = graph.queries[graph.starts[1:] == graph.starts[:-1]]
+        sides = self.sides(graph)
         return np.array(
             [
-                np.append(sum_differences(space, graph, unlike), unlike.sum()),
-                np.append(
-                    sum_differences(space, graph, like), like.sum() + self.weights[alone].sum()
-                ),
+                np.append(sum_differences(space, graph, sides.unlike), sides.unlike_norm),
+                np.append(sum_differences(space, graph, sides.like), sides.like_norm),
             ]
         )
 

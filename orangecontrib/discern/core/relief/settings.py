@@ -8,17 +8,17 @@ from orangecontrib.discern.core.parameters import require_count, require_number
 
 @dataclass(frozen=True)
 class Settings:
-    """Each is the parameter of that name of `ReliefF`."""
+    """The parameters of these names of `ReliefF`, and TuRF's last size and step."""
 
     n_neighbors: Any
     sigma: float | None
     n_samples: int | None
     scaling: str
     as_weka: bool
-    unit: Any
-    time: Any
     random_state: Any
     n_jobs: int | None
+    turf_keep: int | None = None
+    turf_step: float = 0.5
 
     def __post_init__(self) -> None:
         require_count("n_neighbors", self.n_neighbors, "adaptive")

@@ -16,15 +16,32 @@ _ENOUGH = 30  # distinct rows, whose mean targets keep nearly all that their rep
 def find_copies(data: TrainingData) -> np.ndarray | None:
     """A code for each row, the same for its copies and near-copies; None if there are none."""
     n_rows = len(data.target)
+    data = _without_row_numbers(data)
     cells, firsts = _numbered(first_occurrences(data.values))
-    n_classes = 1 if data.classes is None else len(data.classes)
-    clusters = tight_clusters(data, firsts, max(20, 3 * n_classes))
+    clusters = tight_clusters(data, firsts)
     if clusters is not None:
         return clusters[cells]
     if len(firsts) == n_rows:
         return None
     units = _exact_copies(data, cells, firsts)
     return units if units is not None and units.max() + 1 < n_rows else None
+
+
+def _without_row_numbers(data: TrainingData) -> TrainingData:
+    """Copies differ in a column that merely numbers the rows."""
+    n_rows = len(data.target)
+    spans = data.summary.high / 2 - data.summary.low / 2
+    suspects = np.flatnonzero((n_rows - 1 <= 2 * spans) & (spans <= 0.75 * data.n_given))[:8]
+    numbering = [
+        column
+        for column in suspects[(data.values[0, suspects] % 1 == 0)]
+        if (np.diff(np.sort(data.values[:, column])) >= 1).all()
+    ]
+    if not numbering or len(numbering) == data.values.shape[1]:
+        return data
+    values = data.values.copy()
+    values[:, numbering] = 0
+    return data.holding(values)
 
 
 def _exact_copies(data: TrainingData, cells: np.ndarray, firsts: np.ndarray) -> np.ndarray | None:

@@ -37,7 +37,7 @@ class Key:
 
     @cached_property
     def trust(self) -> Trust:
-        if self.is_date or (self.is_time and trust_in(self.name or "") < Trust.MUCH):
+        if self.is_date or names_time(self.name or ""):
             return Trust.NONE
         if self.column is None and self.is_category:
             return Trust.MUCH
@@ -96,7 +96,9 @@ class Keys:
         if series.dtype.kind in "iuf":
             return Key(series.to_numpy(float, na_value=np.nan), name=name)
         is_date = series.dtype.kind in "mM"
-        codes = pd.factorize(series, sort=True)[0]
+        # Only a time needs its order, and sorting a million names would take seconds.
+        in_order = is_date or name is None or names_time(name) or series.iloc[:64].nunique() < 60
+        codes = pd.factorize(series, sort=in_order)[0]
         return Key(np.where(codes < 0, np.nan, codes), None, name, not is_date, is_date)
 
     def named(self, choice: Any, parameter: str) -> Key:
@@ -106,9 +108,9 @@ class Keys:
             return self.given(self._labels.metas[choice], choice, f"meta {choice!r}")
         if isinstance(choice, str) and choice in self._names:
             return self.feature(list(self._names).index(choice))
-        if isinstance(choice, int | np.integer) and not isinstance(choice, bool):
-            if -width <= choice < width:
-                return self.feature(int(choice) % width)
+        is_index = isinstance(choice, int | np.integer) and not isinstance(choice, bool)
+        if is_index and -width <= choice < width:
+            return self.feature(int(choice) % width)
         raise ValueError(
             f"{parameter} is {choice!r}, but the data has no such column. It takes 'auto', None, "
             f"a column's name, or an index from 0 to {width - 1}."

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import lru_cache
 from typing import Any
 
 
@@ -24,32 +25,35 @@ class Trust(IntEnum):
     MUCH = 2
 
 
-def _words(*words: str) -> re.Pattern[str]:
-    """Whole words, also in snake_case and camelCase."""
-    start, end = r"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))", r"(?![a-z])(?!(?<=[A-Z])[A-Z])"
-    return re.compile(f"{start}(?i:{'|'.join(words)}){end}")
+def _words(name: str) -> list[str]:
+    """Those of a name in lower case, also if it is written in snake_case or camelCase."""
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)]
 
 
-_SUBJECT = re.compile(
-    r"(subj(ect)?|patient|participant|person|individual|respondent|animal|speaker|unit|entity)"
-    r"[\W_]*(id|no|nr|number|code|name)?\W*|id",
-    re.IGNORECASE,
-)
-_UNIT = _words(
-    *("id", "code", "iso", "geo", "name", "country", "nation", "economy", "state", "province"),
-    *("region", "county", "district", "city", "firm", "company", "site", "station", "school"),
-)
-_TIME = _words(
-    *("year", "yr", "date", "datetime", "time", "timestamp", "period", "quarter", "month", "week"),
-    *("day", "wave", "visit", "session"),
-)
+_SUBJECTS = {"subject", "subj", "patient", "participant", "person", "individual", "respondent"}
+_SUBJECTS |= {"animal", "speaker", "entity"}
+_TAGS = {"id", "no", "nr", "number", "code", "name"}
+_UNITS = {"id", "code", "name", "iso", "geo", "unit", "country", "nation", "economy", "state"}
+_UNITS |= {"province", "region", "county", "district", "city", "firm", "company", "site"}
+_UNITS |= {"station", "school"}
+_TIMES = {"year", "yr", "date", "datetime", "time", "timestamp", "period", "quarter", "month"}
+_TIMES |= {"week", "day", "hour", "hr", "wave", "visit", "session"}
 
 
+@lru_cache(maxsize=1024)
 def trust_in(name: str) -> Trust:
-    if _SUBJECT.fullmatch(name):
+    words = _words(name)
+    if words == ["id"] or (words and words[0] in _SUBJECTS and set(words[1:]) <= _TAGS):
         return Trust.MUCH
-    return Trust.SOME if _UNIT.search(name) else Trust.NONE
+    return Trust.SOME if _ends_with(words, _UNITS) else Trust.NONE
 
 
+@lru_cache(maxsize=1024)
 def names_time(name: str) -> bool:
-    return _TIME.search(name) is not None
+    words = _words(name)
+    return _ends_with(words, _TIMES) or (set(words[1:]) <= _TAGS and _ends_with(words[:1], _TIMES))
+
+
+def _ends_with(words: list[str], nouns: set[str]) -> bool:
+    """Not "miles per day", which is a measure."""
+    return bool(words) and words[-1] in nouns and "per" not in words

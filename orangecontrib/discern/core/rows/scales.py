@@ -30,7 +30,7 @@ def some_features(data: TrainingData, count: int, without: tuple[int, ...] = ())
     varied = data.summary.low < data.summary.high
     varied[list(without)] = False
     columns = np.flatnonzero(varied)
-    return columns[:: (len(columns) - 1) // count + 1] if len(columns) else columns
+    return columns[evenly(len(columns), count)]
 
 
 def evenly(n_rows: int, count: int) -> np.ndarray:

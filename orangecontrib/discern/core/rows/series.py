@@ -10,7 +10,7 @@ from orangecontrib.discern.core.inputs import TrainingData
 from orangecontrib.discern.core.rows.keys import Key
 from orangecontrib.discern.core.rows.scales import centred_ranks, evenly, some_features
 
-_SAMPLE_STEPS, _SAMPLE_FEATURES = 400, 16
+_SAMPLE_STEPS, _SAMPLE_FEATURES = 400, 24
 
 
 def find_series(data: TrainingData, times: list[Key]) -> Key | None:
@@ -19,13 +19,14 @@ def find_series(data: TrainingData, times: list[Key]) -> Key | None:
     if n_rows < 10:
         return None
     for time in sorted(times, key=lambda key: not key.is_date):
-        numbers_rows = not time.is_category and np.ptp(time.values[:64]) >= min(n_rows, 64) - 1
-        if (time.is_time or (numbers_rows and _could_count(data, time))) and (
-            time.n_codes >= 0.9 * n_rows
-        ):
-            if _persists(data, np.argsort(time.codes, kind="stable"), time):
-                return time
-    in_order = Key(data.rows * 1.0)
+        orders_rows = (time.is_time or _could_count(data, time)) and time.n_codes >= 0.9 * n_rows
+        if orders_rows and _persists(data, np.argsort(time.codes, kind="stable"), time):
+            return time
+    # A date, or its parts, that never go back vouch for the rows' order.
+    named = [time for time in times if time.is_time]
+    dated = len(named) > 1 or any(time.is_date for time in named)
+    dated = dated and any((np.diff(time.values) >= 0).all() for time in named)
+    in_order = Key(data.rows * 1.0, is_date=dated)
     return in_order if _persists(data, np.arange(n_rows), in_order) else None
 
 
@@ -56,16 +57,22 @@ def _persists(data: TrainingData, order: np.ndarray, time: Key) -> bool:
     place = np.concatenate([steps, steps + 1]) / len(order)
     if data.classes is not None and len(data.classes) <= n_steps / 5:
         target = data.target[rows, None] == np.arange(len(data.classes))
-    givens = np.column_stack([np.ones(len(rows)), place, *([] if time.is_time else [target])])
     ranks = centred_ranks(cells)
+    givens = np.column_stack([np.ones(len(rows)), place, *([] if time.is_time else [target])])
+    # So do batches of like size, if the features all measure that one thing.
+    size = ranks[:, moving] @ np.sign(ranks[:, moving].T @ ranks[:, moving.argmax()])
+    if not time.is_time and moving.sum() >= 5 and size.var() > 0.8 * moving.sum() ** 2:
+        givens = np.column_stack([givens, size])
     rest = ranks - givens @ np.linalg.lstsq(givens, ranks, rcond=None)[0]
     rest[np.isnan(cells)] = np.nan
-    trending = np.nanvar(rest[:, telling], axis=0) < 0.02
-    persistence = np.where(trending, 1.0, _step_correlation(rest[:, telling]))
+    trending = np.abs(centred_ranks(place[:, None]).T @ ranks)[0] > 0.98 * len(rows)
+    persistence = np.where(trending[telling], 1.0, _step_correlation(rest[:, telling]))
     persistence *= moving[telling]
-    typical = np.quantile(persistence, 0.7 if time.is_time else 0.5)
-    chance = 1 / (n_steps * telling.sum()) ** 0.5
-    return bool(typical >= max(0.25 if time.is_time else 0.4, 3 * chance))
+    if time.is_time:
+        typical, least = np.quantile(persistence, 0.7), 0.25
+    else:  # The more features stand still, as in a grid, the clearer the others must be.
+        typical, least = np.median(persistence), 0.4 + 0.5 * (1 - moving[telling].mean())
+    return bool(typical >= max(least, 3 / (n_steps * telling.sum()) ** 0.5))
 
 
 def _step_correlation(columns: np.ndarray) -> np.ndarray:

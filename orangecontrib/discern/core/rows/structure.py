@@ -11,7 +11,7 @@ from orangecontrib.discern.core.rows.copies import find_copies
 from orangecontrib.discern.core.rows.keys import Key, Keys
 from orangecontrib.discern.core.rows.labels import Labels
 from orangecontrib.discern.core.rows.series import find_series
-from orangecontrib.discern.core.rows.units import find_unit, namesakes, time_within
+from orangecontrib.discern.core.rows.units import find_runs, find_unit, namesakes, time_within
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,12 @@ class Structure:
     times: np.ndarray | None = None  # likewise, in rising order
     columns: tuple[int, ...] = ()  # the features that only name the unit or the time
     dependence: Dependence | None = None
+
+    def usable(self, data: TrainingData) -> np.ndarray:
+        """The mask of features that have two distinct known values and name no unit or time."""
+        usable = data.summary.low < data.summary.high
+        usable[list(self.columns)] = False
+        return usable
 
     def take(self, rows: np.ndarray) -> Self:
         """For some rows, by position or mask."""
@@ -88,6 +94,8 @@ def find_dependence(
         unit_key, time_key = found.unit, time_key or found.time
     elif seek_time:
         time_key = time_within(unit_key, clocks) if unit_key else find_series(data, clocks)
+    if seek_unit and unit_key is None and (found := find_runs(data, clocks)):
+        unit_key, time_key = found.unit, found.time if seek_time else time_key
     return _assemble(unit_key, time_key, others)
 
 

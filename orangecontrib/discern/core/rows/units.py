@@ -31,7 +31,6 @@ class Found(NamedTuple):
 def find_unit(data: TrainingData, keys: list[Key], times: list[Key]) -> Found | None:
     """The unit among `keys`, and its time among `times`."""
     n_rows = len(data.target)
-    keys = keys + [runs for time in times if time.is_time and (runs := _runs_of(time))]
     if not keys or n_rows < 8:
         return None
     scores = np.ascontiguousarray(centred_ranks(data.target[:, None] * 1.0)[:, 0])
@@ -42,16 +41,41 @@ def find_unit(data: TrainingData, keys: list[Key], times: list[Key]) -> Found | 
         if 2 <= grouping.size <= n_rows / 1.2
         and (key.trust or (grouping.surprise > _SURPRISE and not key.is_time))
     ]
-    candidates.sort(key=lambda key: (-key.trust, -grouped[key].likeness, not key.is_category))
+    candidates.sort(
+        key=lambda key: (not key.trust, -round(grouped[key].likeness, 9), not key.is_category)
+    )
     for unit in candidates[:_FINALISTS]:
         others = [time for time in times if time is not unit]
         time = _crossing(unit, others, grouped)
-        if time is not None and _is_panel(data, unit, time, grouped[unit]):
+        if time is not None and _is_panel(data, unit, time):
             return Found(unit, time)
     for unit in candidates[:_FINALISTS]:
         if _is_identifier(data, unit, grouped[unit]):
             return Found(unit, time_within(unit, times))
     return None
+
+
+def find_runs(data: TrainingData, times: list[Key]) -> Found | None:
+    """The units of a panel that has lost its unit column: time starts again with each."""
+    for time in times:
+        if time.is_time:
+            steps = np.diff(time.values)
+            restarts = steps * np.sign((steps > 0).sum() - (steps < 0).sum()) < 0
+            if 1 <= restarts.sum() <= len(steps) / 4 and (steps == 0).mean() <= 0.05:
+                unit = Key(np.cumsum(np.append(0.0, restarts)), is_category=True)
+                if _tells_apart(unit, time) and _breaks_at(data, restarts):
+                    return Found(unit, time)
+    return None
+
+
+def _breaks_at(data: TrainingData, restarts: np.ndarray) -> bool:
+    """Whether the features jump where time starts again. From one day to the next they do not."""
+    steps = np.append(np.flatnonzero(restarts)[:100], np.flatnonzero(~restarts)[:300])
+    columns = some_features(data, _SAMPLE_FEATURES)
+    ranks = centred_ranks(data.values[np.append(steps, steps + 1)[:, None], columns])
+    jumps = np.abs(ranks[: len(steps)] - ranks[len(steps) :])
+    across, along = jumps[restarts[steps]].mean(axis=0), jumps[~restarts[steps]].mean(axis=0)
+    return bool((across > 1.25 * along).mean() > 0.6)
 
 
 def time_within(unit: Key, times: list[Key]) -> Key | None:
@@ -71,8 +95,6 @@ def namesakes(key: Key, others: list[Key]) -> list[Key]:
 
     A country's area also has one value for each country, but is an indicator.
     """
-    if key.column is None and key.name is None and not others:
-        return []
     return [
         other
         for other in others
@@ -91,15 +113,6 @@ def _same_groups(one: Key, other: Key) -> bool:
     return one.n_codes == other.n_codes >= 0.95 * _n_pairs(one, other)
 
 
-def _runs_of(time: Key) -> Key | None:
-    """Units of a panel that has lost its unit column: each time starts again from the beginning."""
-    steps = np.diff(time.values)
-    restarts = steps * np.sign((steps > 0).sum() - (steps < 0).sum()) < 0
-    if not 1 <= restarts.sum() <= len(steps) / 4 or (steps == 0).mean() > 0.05:
-        return None
-    return Key(np.cumsum(np.append(0.0, restarts)), is_category=True)
-
-
 def _n_pairs(one: Key, other: Key) -> int:
     return len(pd.unique((one.codes + 1) * (other.n_codes + 1) + other.codes))
 
@@ -109,9 +122,9 @@ def _crossing(unit: Key, times: list[Key], grouped: dict[Key, Grouping]) -> Key 
     n_rows, n_units = len(unit.values), grouped[unit].size
     for time in sorted(times, key=lambda key: not key.is_time):
         size = grouped[time].size if time in grouped else 0
-        if time.is_time or 0.9 * n_rows <= n_units * size <= 3 * n_rows:
-            if _tells_apart(unit, time):
-                return time
+        room = n_units * (size or n_rows) / n_rows  # for each row, pairs of values to choose from
+        if room >= 0.9 and (time.is_time or (size and room <= 3)) and _tells_apart(unit, time):
+            return time
     return None
 
 
@@ -127,7 +140,7 @@ def _tells_apart(unit: Key, time: Key) -> bool:
     return repeats <= min(0.05 * n_rows, by_chance / 5) and by_chance >= least
 
 
-def _is_panel(data: TrainingData, unit: Key, time: Key, grouping: Grouping) -> bool:
+def _is_panel(data: TrainingData, unit: Key, time: Key) -> bool:
     """A designed experiment has crossed columns too, but nothing else that drifts within them."""
     if unit.trust and time.is_time:
         return True
@@ -139,6 +152,7 @@ def _is_panel(data: TrainingData, unit: Key, time: Key, grouping: Grouping) -> b
 def _is_identifier(data: TrainingData, unit: Key, grouping: Grouping) -> bool:
     if (
         grouping.size < _LEAST_UNITS[unit.trust]
+        or (unit.trust < Trust.MUCH and 1.9 * grouping.size > len(data.target))
         or grouping.imbalance > _MOST_IMBALANCE[unit.trust]
         or grouping.likeness < _LEAST_LIKENESS[unit.trust]
         or grouping.surprise < _SURPRISE

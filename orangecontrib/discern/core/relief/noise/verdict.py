@@ -1,21 +1,105 @@
 """Which features beat noise, by the test that suits how the rows relate."""
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from orangecontrib.discern.core.inputs import TrainingData
 from orangecontrib.discern.core.parameters import generator
-from orangecontrib.discern.core.progress import Callback
+from orangecontrib.discern.core.progress import Callback, stage
+from orangecontrib.discern.core.relief.noise.dependent import between_units, within_units
 from orangecontrib.discern.core.relief.noise.engine import shuffle_test
-from orangecontrib.discern.core.rows.copies import independent_rows
+from orangecontrib.discern.core.relief.settings import Settings
+from orangecontrib.discern.core.rows.scales import centred_ranks
+from orangecontrib.discern.core.rows.structure import Structure
+from orangecontrib.discern.core.rows.views import Panel, as_numbers, one_row_each, unit_table
 
 _ROWS_PER_QUERY, _LEAST_ROWS = 10, 20_000  # tested when `n_samples` is given
+_LEAST_UNITS = 6  # fewer cannot be shuffled in enough ways to show anything
+_MANY_UNITS = 250  # from which neighbours among the units' means can show interactions
 
 
-def p_values(settings: Any, data: TrainingData, callback: Callback) -> np.ndarray:
+class Verdict(NamedTuple):
+    """Per feature, the chance that some feature of a table of noise would look as real.
+
+    With units or time, `p_values` is the smaller of `between` and `within`, which allow for both
+    questions having been asked. One that the table cannot answer is 1 throughout.
+    """
+
+    p_values: np.ndarray
+    between: np.ndarray | None = None
+    within: np.ndarray | None = None
+
+
+def judge(
+    data: TrainingData, structure: Structure, settings: Settings, callback: Callback
+) -> Verdict:
+    """The noise test. Row weights play no part: they are not repeats, so they add no evidence."""
     random = generator(settings.random_state)
-    rows = independent_rows(data, random)
+    if structure.dependence is None:
+        if structure.units is not None:
+            data = one_row_each(data, structure.units, random)
+        return Verdict(_test_independent(data, structure.columns, settings, random, callback))
+
+    n_features = data.values.shape[1]
+    usable = structure.usable(data)
+    answers = {}
+    if usable.any():
+        panel = Panel(data, structure, np.flatnonzero(usable))
+        if panel.n_units >= _MANY_UNITS and structure.units is not None:
+            means = unit_table(data, structure.units, panel, random)
+            progress = stage(callback, 0, 0.5)
+            answers["between"] = _test_independent(means, (), settings, random, progress)
+        elif panel.n_units >= _LEAST_UNITS:
+            answers["between"] = between_units(panel, n_features, random)
+        if views := panel.within():
+            progress = stage(callback, 0.5, 1)
+            answers["within"] = within_units(panel, views, n_features, random, progress)
+    between, within = (
+        np.minimum(answers.get(question, np.ones(n_features)) * max(len(answers), 1), 1)
+        for question in ("between", "within")
+    )
+    return Verdict(np.minimum(between, within), between, within)
+
+
+def _test_independent(
+    data: TrainingData,
+    left_out: tuple[int, ...],
+    settings: Settings,
+    random: np.random.Generator,
+    callback: Callback,
+) -> np.ndarray:
+    rows = random.permutation(len(data.target))
     if settings.n_samples is not None:
         rows = rows[: max(_ROWS_PER_QUERY * settings.n_samples, _LEAST_ROWS)]
-    return shuffle_test(data.take(rows), settings, random, callback)
+    data = data.take(rows)
+    telling = _telling_gaps(data)
+    if len(telling) or left_out:
+        values = data.values.copy()
+        values[:, left_out] = 0
+        for column in (values[:, index] for index in telling):
+            gaps = np.isnan(column)
+            column[gaps] = random.choice(column[~gaps], gaps.sum())
+        data = data.holding(values)
+    return shuffle_test(data, settings, random, callback)
+
+
+def _telling_gaps(data: TrainingData) -> np.ndarray:
+    """The features whose gaps go with the target.
+
+    The shuffle test takes gaps for one more value, so these are filled with draws from the known.
+    """
+    low, high, n_missing = data.summary
+    gappy = np.flatnonzero((n_missing > 0) & (low < high))
+    if len(gappy) == 0:
+        return gappy
+    n_rows = len(data.target)
+    if data.classes is None:
+        ranks = centred_ranks(data.target[:, None])
+        targets = np.hstack([ranks, np.abs(ranks)])
+    else:
+        targets, _ = as_numbers(data.target[:, None] * 1.0, np.array([True]))
+    targets = (targets - targets.mean(axis=0)) / (targets.std(axis=0) + 1e-300)
+    sums = targets.T @ np.isnan(data.values[:, gappy])
+    variance = n_missing[gappy] * (1 - n_missing[gappy] / n_rows)
+    return gappy[(sums**2).max(axis=0) > 4 * variance]
