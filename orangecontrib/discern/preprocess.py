@@ -13,10 +13,8 @@ class SelectByRelief(Ranker, Preprocess):
     """
 
     def __call__(self, data: Table, progress_callback: Progress | None = None) -> Table:
-        ranking = self.rank(
-            data,
-            test_noise=self.n_features_to_select == "auto",
-            progress_callback=progress_callback,
-        )
+        ranking = self._rank_for_selection(data, progress_callback)
         selected = ranking.select(self.n_features_to_select, self.threshold)
-        return ranking.reduce(data, selected if selected.any() else ranking.ranks == 1)
+        if not selected.any():
+            selected = ranking.select(1) if ranking.usable.any() else ranking.ranks == 1
+        return ranking.reduce(data, selected)

@@ -26,13 +26,16 @@ class ReliefScorer(Ranker, Scorer):
         progress_callback: Progress | None = None,
     ) -> np.ndarray | float:
         """The scores of all features, or the score that one of them has in the whole table."""
-        if feature is None:
-            return self.rank(data, progress_callback=progress_callback).scores
-        require_table(data)
-        if feature not in data.domain or data.domain[feature] not in data.domain.attributes:
-            raise ValueError(f"{str(feature)!r} is not among the features of the data.")
-        scores = self.rank(data, progress_callback=progress_callback).scores
-        return float(scores[data.domain.index(feature)])
+        if feature is not None:
+            require_table(data)
+            if feature not in data.domain or data.domain[feature] not in data.domain.attributes:
+                raise ValueError(f"{str(feature)!r} is not among the features of the data.")
+        ranking = self.rank(data, progress_callback=progress_callback)
+        scores = ranking.scores
+        # Orange ranks by these numbers alone, and the 0 of an empty column would beat a real one.
+        if not self.as_weka and (lowest := scores.min()) < 0:
+            scores = np.where(ranking.usable, scores, lowest - 1e-6)
+        return scores if feature is None else float(scores[data.domain.index(feature)])
 
     def score_data(
         self, data: Table, feature: Variable | str | int | None = None
@@ -50,10 +53,5 @@ class ReliefScorer(Ranker, Scorer):
         progress_callback: Progress | None = None,
     ) -> Table:
         """The Scores output of the Relief widget: one row per feature, best first."""
-        ranking = self.rank(
-            data,
-            test_noise=test_noise or self.n_features_to_select == "auto",
-            n_folds=n_folds,
-            progress_callback=progress_callback,
-        )
+        ranking = self._rank_for_selection(data, progress_callback, test_noise, n_folds=n_folds)
         return ranking.to_table(ranking.select(self.n_features_to_select, self.threshold))

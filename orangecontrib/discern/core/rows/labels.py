@@ -57,3 +57,9 @@ def names_time(name: str) -> bool:
 def _ends_with(words: list[str], nouns: set[str]) -> bool:
     """Not "miles per day", which is a measure."""
     return bool(words) and words[-1] in nouns and "per" not in words
+
+
+def noun_in(name: str) -> str | None:
+    """What a column's name says that it counts, such as "country" for `CountryCode`."""
+    nouns = (_SUBJECTS | _UNITS | _TIMES) - _TAGS - {"subj", "iso", "geo", "yr", "hr"}
+    return next((word for word in reversed(_words(name)) if word in nouns), None)
