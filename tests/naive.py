@@ -103,6 +103,40 @@ def relief(
     return unlike - ((n_a - n_ca) / (m - n_c) if m - n_c > 1e-12 * m else 0)
 
 
+def relief_on_known_pairs(X, y, n_values, units, *, numeric, k=10, weights=None):
+    """The default scores: gaps have no say, and neighbours come from other units."""
+    weights = np.ones(len(y)) if weights is None else weights
+    gaps, filled = np.isnan(X), X.copy()
+    for j in np.flatnonzero(~gaps.all(axis=0)):
+        known = X[~gaps[:, j], j]
+        usual = np.bincount(known.astype(int)).argmax() if n_values[j] else np.median(known)
+        filled[gaps[:, j], j] = usual
+    from_row = differences(filled, n_values)
+    labels = np.zeros(len(y), int) if numeric else y
+    shares = np.bincount(labels, weights) / weights.sum()
+
+    sums, known_weights = np.zeros((2, 2, X.shape[1]))  # for unlike and like targets
+    totals = np.zeros(2)
+    for i in range(len(y)):
+        a = from_row(i)
+        d = weights[i] * neighbour_influences(a.sum(axis=1), units != units[i], labels, k, None)
+        if numeric:
+            t = np.abs(y - y[i]) / np.ptp(y)
+            sides = np.array([d * t, d * (1 - t)])
+        else:
+            sides = np.array([d * (y != y[i]) * shares[y] / (1 - shares[y[i]]), d * (y == y[i])])
+        known = ~(gaps | gaps[i])
+        sums += sides @ (a * known)
+        known_weights += sides @ known
+        totals += sides.sum(axis=1)
+    m = weights.sum()
+    divisors = np.array([totals[0], m - totals[0]] if numeric else [m, m])
+    means = sums / np.where(known_weights > 0, known_weights, np.inf)
+    unlike, like = means * (totals / np.where(divisors > 0, divisors, np.inf))[:, None]
+    judged = ((known_weights > 0) | (totals[:, None] == 0)).all(axis=0)
+    return (unlike - like) * judged * np.sqrt(1 - gaps.mean(axis=0))
+
+
 def rule_covers(rules, X):
     """For a rule table and encoded rows, whether each rule covers each row: (rules, rows)."""
     known = ~np.isnan(X)

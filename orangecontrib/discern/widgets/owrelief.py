@@ -1,7 +1,6 @@
 """The Relief widget."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -185,14 +184,6 @@ class OWRelief(DiscernMixin, TaskMixin, OWWidget):
 
     def _on_checks_changed(self) -> None:
         self.form.enable_what_applies()
-        if self.ranking is not None and not self.ranking.is_provisional:
-            # Keep what is still wanted; `_compute` adds the rest.
-            same_folds = self._checks()["n_folds"] == self._checks_under_way["n_folds"]
-            self.ranking = replace(
-                self.ranking,
-                p_values=self.ranking.p_values if self.test_noise else None,
-                stability=self.ranking.stability if same_folds else None,
-            )
         self._compute()
 
     def _on_selection_changed(self) -> None:

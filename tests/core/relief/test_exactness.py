@@ -50,7 +50,7 @@ def check(X, random, n_values=None, *, numeric, k=10, sigma=None, n_samples=None
     declared = None if n_values is None else {j: v for j, v in enumerate(n_values) if v}
     scaling = "rank" if options.get("ranks") else "range"
     estimator = (RReliefF if numeric else ReliefF)(k, sigma, n_samples, scaling, declared)
-    estimator.fit(X, y, options.get("weights"))
+    estimator.set_params(as_weka=True).fit(X, y, options.get("weights"))
     queries = draw_queries(len(X), n_samples, 0)
     expected = naive.relief(
         X, y, n_values, numeric=numeric, k=k, sigma=sigma, queries=queries, **options

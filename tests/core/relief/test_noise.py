@@ -56,7 +56,9 @@ def test_the_test_alone_gives_the_estimators_p_values_whatever_the_scoring():
     other = RReliefF(n_neighbors="adaptive", scaling="rank", n_jobs=2)
     np.testing.assert_array_equal(noise_test(other, case.X, case.y), fitted.p_values_)
     assert fitted.p_values_[5] == 1
-    assert not hasattr(fitted.set_params(n_features_to_select=3).fit(case.X, case.y), "p_values_")
+    assert not hasattr(
+        fitted.set_params(n_features_to_select=None).fit(case.X, case.y), "p_values_"
+    )
 
 
 @pytest.mark.parametrize("rows", [2, 3, 5])

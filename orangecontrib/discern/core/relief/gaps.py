@@ -15,6 +15,8 @@ from orangecontrib.discern.core.inputs import TrainingData
 from orangecontrib.discern.core.relief.scores import ClassSums, RegressionSums
 from orangecontrib.discern.core.relief.search.graph import Graph
 from orangecontrib.discern.core.relief.search.space import Space
+from orangecontrib.discern.core.rows.scales import centred_ranks
+from orangecontrib.discern.core.rows.views import as_numbers
 from orangecontrib.discern.core.simd.lanes import (
     aligned,
     full_like,
@@ -26,6 +28,39 @@ from orangecontrib.discern.core.simd.lanes import (
     store,
     where,
 )
+
+
+def without_telling_gaps(data: TrainingData, random: np.random.Generator) -> TrainingData:
+    """With draws from a feature's known values in its gaps, if these go with the target.
+
+    One value for all of them would make the feature go with the target too.
+    """
+    telling = _telling(data)
+    if len(telling) == 0:
+        return data
+    values = data.values.copy()
+    for column in (values[:, index] for index in telling):
+        gaps = np.isnan(column)
+        column[gaps] = random.choice(column[~gaps], gaps.sum())
+    return data.holding(values)
+
+
+def _telling(data: TrainingData) -> np.ndarray:
+    """The features whose gaps lie two standard deviations from an even spread over the target."""
+    low, high, n_missing = data.summary
+    gappy = np.flatnonzero((n_missing > 0) & (low < high))
+    if len(gappy) == 0:
+        return gappy
+    n_rows = len(data.target)
+    if data.classes is None:
+        ranks = centred_ranks(data.target[:, None])
+        targets = np.hstack([ranks, np.abs(ranks)])
+    else:
+        targets, _ = as_numbers(data.target[:, None] * 1.0, np.array([True]))
+    targets = (targets - targets.mean(axis=0)) / (targets.std(axis=0) + 1e-300)
+    sums = targets.T @ np.isnan(data.values[:, gappy])
+    variance = n_missing[gappy] * (1 - n_missing[gappy] / n_rows)
+    return gappy[(sums**2).max(axis=0) > 4 * variance]
 
 
 def filled(data: TrainingData) -> TrainingData:

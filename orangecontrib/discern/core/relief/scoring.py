@@ -9,8 +9,14 @@ from scipy.stats import rankdata
 from sklearn.utils import check_random_state
 
 from orangecontrib.discern.core.inputs import TrainingData, rest_weights
+from orangecontrib.discern.core.parameters import generator
 from orangecontrib.discern.core.progress import Callback
-from orangecontrib.discern.core.relief.gaps import KnownSums, filled, known_cells
+from orangecontrib.discern.core.relief.gaps import (
+    KnownSums,
+    filled,
+    known_cells,
+    without_telling_gaps,
+)
 from orangecontrib.discern.core.relief.scores import ClassSums, RegressionSums
 from orangecontrib.discern.core.relief.search.adaptive import Adaptive
 from orangecontrib.discern.core.relief.search.blocks import search
@@ -58,6 +64,9 @@ class Scoring:
         self._gaps = None
         if not settings.as_weka and data.summary.n_missing.any():
             self._gaps = np.isnan(data.values)[self._order]
+            # Neighbours are sought class by class, and would be further where a class has gaps.
+            if data.classes is not None:
+                data = without_telling_gaps(data, generator(settings.random_state))
             data = filled(data)
         self._data = data
 

@@ -7,12 +7,12 @@ import numpy as np
 from orangecontrib.discern.core.inputs import TrainingData
 from orangecontrib.discern.core.parameters import generator
 from orangecontrib.discern.core.progress import Callback, stage
+from orangecontrib.discern.core.relief.gaps import without_telling_gaps
 from orangecontrib.discern.core.relief.noise.dependent import between_units, within_units
 from orangecontrib.discern.core.relief.noise.engine import shuffle_test
 from orangecontrib.discern.core.relief.settings import Settings
-from orangecontrib.discern.core.rows.scales import centred_ranks
 from orangecontrib.discern.core.rows.structure import Structure
-from orangecontrib.discern.core.rows.views import Panel, as_numbers, one_row_each, unit_table
+from orangecontrib.discern.core.rows.views import Panel, one_row_each, unit_table
 
 _ROWS_PER_QUERY, _LEAST_ROWS = 10, 20_000  # tested when `n_samples` is given
 _LEAST_UNITS = 6  # fewer cannot be shuffled in enough ways to show anything
@@ -72,34 +72,9 @@ def _test_independent(
     rows = random.permutation(len(data.target))
     if settings.n_samples is not None:
         rows = rows[: max(_ROWS_PER_QUERY * settings.n_samples, _LEAST_ROWS)]
-    data = data.take(rows)
-    telling = _telling_gaps(data)
-    if len(telling) or left_out:
-        values = data.values.copy()
-        values[:, left_out] = 0
-        for column in (values[:, index] for index in telling):
-            gaps = np.isnan(column)
-            column[gaps] = random.choice(column[~gaps], gaps.sum())
-        data = data.holding(values)
+    data = without_telling_gaps(data.take(rows), random)
+    if left_out:
+        data = data.holding(
+            np.where(np.isin(range(data.values.shape[1]), left_out), 0, data.values)
+        )
     return shuffle_test(data, settings, random, callback)
-
-
-def _telling_gaps(data: TrainingData) -> np.ndarray:
-    """The features whose gaps go with the target.
-
-    The shuffle test takes gaps for one more value, so these are filled with draws from the known.
-    """
-    low, high, n_missing = data.summary
-    gappy = np.flatnonzero((n_missing > 0) & (low < high))
-    if len(gappy) == 0:
-        return gappy
-    n_rows = len(data.target)
-    if data.classes is None:
-        ranks = centred_ranks(data.target[:, None])
-        targets = np.hstack([ranks, np.abs(ranks)])
-    else:
-        targets, _ = as_numbers(data.target[:, None] * 1.0, np.array([True]))
-    targets = (targets - targets.mean(axis=0)) / (targets.std(axis=0) + 1e-300)
-    sums = targets.T @ np.isnan(data.values[:, gappy])
-    variance = n_missing[gappy] * (1 - n_missing[gappy] / n_rows)
-    return gappy[(sums**2).max(axis=0) > 4 * variance]
