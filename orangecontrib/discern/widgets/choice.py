@@ -39,10 +39,16 @@ class Choice:
     def offer(self, labels: Mapping[Any, str], icons: Mapping[Any, QIcon] | None = None) -> None:
         self._values = list(labels)
         self.combo.clear()
-        for value, label in labels.items():
-            self.combo.addItem((icons or {}).get(value, QIcon()), label)
+        self.combo.addItems(list(labels.values()))
+        for index, value in enumerate(self._values if icons else ()):
+            self.combo.setItemIcon(index, (icons or {}).get(value, QIcon()))
         stored = getattr(self._widget, self._setting)
         self.combo.setCurrentIndex(self._values.index(stored) if stored in labels else 0)
+
+    def choose(self, value: Any) -> None:
+        """Do as if the user had chosen this option."""
+        self.combo.setCurrentIndex(self._values.index(value))
+        self._on_activated(self.combo.currentIndex())
 
     def _on_activated(self, index: int) -> None:
         setattr(self._widget, self._setting, self._values[index])
