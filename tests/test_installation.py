@@ -74,6 +74,22 @@ def test_the_quick_start_workflow_ranks_and_classifies():
         assert (results.predicted[0] == results.actual).mean() > 0.75
 
 
+def test_oranges_own_widgets_work_with_what_was_installed():
+    """Each of these has failed with a scikit-learn that Orange's own requirements allow."""
+    with Workflow() as flow:
+        flow.add_file("File", (0, 0), "zoo.tab")
+        for name in "Logistic Regression", "Stacking", "MDS":
+            flow.add(name)
+            flow.link("File", "Data", name, "Data")
+        flow.link("Logistic Regression", "Learner", "Stacking", "Learners")
+        flow.wait()
+        assert flow.messages("Error") == {}
+        zoo = flow.output("File", "Data")
+        for name in "Logistic Regression", "Stacking":
+            assert (flow.output(name, "Model")(zoo) == zoo.Y).mean() > 0.7
+        assert flow.widget("MDS").embedding.shape == (len(zoo), 2)
+
+
 def test_closing_a_workflow_ends_the_runs_of_its_busy_widgets():
     data = xor(100_000, columns=20)
     with Workflow() as flow:
