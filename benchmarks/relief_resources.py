@@ -68,7 +68,7 @@ def first_call() -> None:
 @kernel
 def _sweep_all(screen: Screen, queries: np.ndarray, sweep: Sweep) -> None:
     for first in range(0, len(queries), len(sweep.keys)):
-        sweep_numbers(screen, queries[first : first + len(sweep.keys)], sweep)
+        sweep_numbers(screen, queries[first : first + len(sweep.keys)], 0, len(sweep.leaves), sweep)
 
 
 @kernel
@@ -94,7 +94,7 @@ def distance_pass() -> None:
         rows, features = np.arange(shape[0]), np.arange(shape[1])
         space = build_space(X, summarise(X), np.zeros_like(features), features, rows)
         screen = integer_screen(space, np.uint16)
-        job = partial(_sweep_all, screen, rows, new_sweep(screen, len(rows)))
+        job = partial(_sweep_all, screen, rows, new_sweep(screen, np.array([0, len(X)]), len(rows)))
         job()
         rate = len(X) * X.size / seconds(job)
         print_row(["{:,} × {:,}".format(*shape), f"{rate / 1e9:.0f}", f"{rate / limit:.0%}"])

@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 
 from orangecontrib.discern.core.columns import summarise
+from orangecontrib.discern.core.relief.search import blocks
 from orangecontrib.discern.core.relief.search.adaptive import Adaptive
 from orangecontrib.discern.core.relief.search.blocks import search
+from orangecontrib.discern.core.relief.search.boxes import new_boxes
 from orangecontrib.discern.core.relief.search.nearest import Nearest
 from orangecontrib.discern.core.relief.search.space import build_space
 from tests import naive
@@ -36,7 +38,7 @@ def check(X, n_values, labels, queries, k, sigma=None, units=None):
 
     from_row = naive.differences(X, n_values)
     units = np.arange(n_rows) if units is None else units
-    for query in queries[:: len(queries) // 25 + 1]:
+    for query in queries[:: len(queries) // 60 + 1]:
         distances, own = from_row(query).sum(axis=1), sources == query
         expected = naive.neighbour_influences(distances, units != units[query], labels, k, sigma)
         found = np.bincount(neighbours[own], influences[own], n_rows)
@@ -54,3 +56,34 @@ def test_neighbours_come_from_other_units(n_rows, layout, k):
     labels = np.searchsorted([4, n_rows // 2], np.arange(n_rows), "right")
     sigma = 5.0 if k == 3 else None
     check(X, np.array([0, 0, 0, 0, 3]), labels, np.arange(n_rows), k, sigma, units)
+
+
+def folded(random, n_rows, n_columns=6):
+    """Rows on a curved sheet, with a few repeats: boxes rule most leaves out."""
+    sheet = random.random((n_rows, 2))[random.integers(n_rows, size=n_rows)]
+    return np.sin(sheet @ random.normal(0, 3, (2, n_columns)))
+
+
+@pytest.mark.parametrize(
+    "kind", ["numbers", "outliers", "grid", "categories", "gaps", "units", "classes", "ranked"]
+)
+def test_boxes_rule_out_no_neighbour(kind, monkeypatch):
+    random = np.random.default_rng(1)
+    n_rows = 17_000 if kind == "numbers" else 5000  # three levels of boxes, or two
+    X, n_values = folded(random, n_rows), np.zeros(6, int)
+    labels = np.searchsorted([1700], np.arange(n_rows))
+    if kind == "outliers":
+        X[:5] *= 1e5
+    if kind == "grid":
+        X = np.digitize(X, [-0.6, -0.2, 0.2, 0.6]).astype(float)
+    if kind in ("categories", "gaps"):
+        X[:, 4:], n_values[4:] = np.digitize(X[:, 4:], [-0.5, 0, 0.5]), 4
+    if kind == "gaps":
+        X[random.random(X.shape) < 0.03] = np.nan
+    if kind == "classes":  # a tiny one, an empty one, and borders within leaves
+        labels = np.searchsorted([3, 100, 100, 2001], np.arange(n_rows))
+    units = np.digitize(X[:, 0], np.linspace(-1, 1, 12)) if kind == "units" else None
+    built = []
+    monkeypatch.setattr(blocks, "new_boxes", lambda *given: built.append(1) or new_boxes(*given))
+    check(X, n_values, labels, np.arange(n_rows), 10, 4.0 if kind == "ranked" else None, units)
+    assert built

@@ -35,10 +35,10 @@ def tile_width(item_size: int) -> int:
     return 64 // item_size
 
 
-def _span() -> int:
+def _span(tiles: Any) -> int:
     """Tiles that a block covers. Only the code depends on the processor, never the layout."""
     _, _, features = cpu_target.target_context.codegen().magic_tuple()
-    return 2 if "+avx512bw" in features else 1
+    return 2 if "+avx512bw" in features and tiles.dtype.bitwidth > 8 else 1
 
 
 def aligned(shape: tuple[int, ...], dtype: Any) -> np.ndarray:
@@ -47,6 +47,13 @@ def aligned(shape: tuple[int, ...], dtype: Any) -> np.ndarray:
     raw = np.empty(size + 64 + 256, np.uint8)
     start = -raw.ctypes.data % 64
     return raw[start : start + size].view(dtype).reshape(shape)
+
+
+def aligned_copy(array: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
+    """An `aligned` copy of an array, with its rows in the given order."""
+    copy = aligned(array.shape, array.dtype)
+    copy[...] = array if rows is None else array.take(rows, axis=0)
+    return copy
 
 
 def round_up(count: int, multiple: int) -> int:
@@ -192,7 +199,7 @@ def convert(context: Any, builder: Any, signature: Any, lanes: Any, _: Any) -> A
 
 
 def _block(tiles: Any) -> Lanes:
-    return Lanes(tiles.dtype, GROUP * _span() * tile_width(tiles.dtype.bitwidth // 8))
+    return Lanes(tiles.dtype, GROUP * _span(tiles) * tile_width(tiles.dtype.bitwidth // 8))
 
 
 @_operation(lambda array, at, block: Lanes(array.dtype, block.count))
@@ -208,8 +215,16 @@ def tile_rows(context: Any, builder: Any, signature: Any, tiles: Any, at: Any) -
     kind = signature.args[0]
     width = tile_width(kind.dtype.bitwidth // 8)
     n_columns = builder.extract_value(context.make_array(kind)(context, builder, tiles).shape, 1)
-    starts = _row_positions(builder, at, builder.mul(n_columns, n_columns.type(width)))[: _span()]
+    starts = _row_positions(builder, at, builder.mul(n_columns, n_columns.type(width)))[
+        : _span(kind)
+    ]
     return _join(builder, [_read(context, builder, kind, tiles, s, width) for s in starts] * GROUP)
+
+
+@_operation(lambda tiles: types.int64)
+def tile_height(context: Any, builder: Any, signature: Any, _: Any) -> Any:
+    """The rows in each of these tiles, as a constant, by which it is quick to divide."""
+    return ir.IntType(64)(tile_width(signature.args[0].dtype.bitwidth // 8))
 
 
 @_operation(lambda block: types.int64)

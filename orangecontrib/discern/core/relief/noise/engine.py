@@ -13,7 +13,7 @@ from scipy.stats import rankdata
 from orangecontrib.discern.core.inputs import TrainingData
 from orangecontrib.discern.core.parallel import run_tasks
 from orangecontrib.discern.core.progress import Callback, stage
-from orangecontrib.discern.core.relief.noise.group_statistics import commonness, group_statistics
+from orangecontrib.discern.core.relief.noise.group_statistics import group_statistics
 from orangecontrib.discern.core.relief.noise.pair_statistics import Pairs, pair_statistics
 from orangecontrib.discern.core.relief.search.blocks import search
 from orangecontrib.discern.core.relief.search.graph import Graph
@@ -21,6 +21,7 @@ from orangecontrib.discern.core.relief.search.nearest import Nearest
 from orangecontrib.discern.core.relief.search.space import (
     Space,
     build_space,
+    commonness,
     to_ranks,
     to_unit_range,
 )

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from orangecontrib.discern.core.compilation import lean_kernel
+from orangecontrib.discern.core.relief.search.space import commonness
 from orangecontrib.discern.core.simd.lanes import (
     aligned,
     convert,
@@ -46,11 +47,6 @@ def group_statistics(
         chi_squared = 2 * (sums - margins[:, None])
     freedom = np.maximum((np.count_nonzero(sizes, axis=1) - 1) * max(depth - 1, 1), 1)
     return np.cbrt(np.maximum(chi_squared.T, 0) / freedom), np.sqrt(2 / (9 * freedom))
-
-
-def commonness(codes: np.ndarray) -> np.ndarray:
-    """The codes renumbered from 0, the commonest first."""
-    return np.argsort(np.argsort(-np.bincount(codes), kind="stable"))[codes]
 
 
 def _groups(cells: np.ndarray, n_numeric: int) -> np.ndarray:

@@ -8,7 +8,8 @@ import numpy as np
 from orangecontrib.discern.core.compilation import lean_kernel
 from orangecontrib.discern.core.relief.search.candidates import (
     FAR,
-    leave_out_own_unit,
+    Pool,
+    leave_out_own_units,
 )
 from orangecontrib.discern.core.relief.search.graph import Graph
 from orangecontrib.discern.core.relief.search.screen import Screen, float_screen, integer_screen
@@ -32,6 +33,7 @@ from orangecontrib.discern.core.simd.lanes import (
     popcount,
     store,
     total,
+    where,
 )
 
 
@@ -45,25 +47,23 @@ class Adaptive:
 
     def fill(
         self,
-        space: Space,
+        pool: Pool,
         screen: Screen,
+        boxes: object,
         sweep: Sweep,
-        bounds: np.ndarray,
-        units: np.ndarray,
         graph: Graph,
         defeated: np.ndarray,
     ) -> int:
         """Return the number of query rows done. Those marked as `defeated` get no edges."""
-        return _fill_adaptive(screen, planes_if_any(screen), sweep, bounds, units, graph, defeated)
+        return _fill_adaptive(pool, screen, planes_if_any(screen), sweep, graph, defeated)
 
 
 @lean_kernel
 def _fill_adaptive(
+    pool: Pool,
     screen: Screen,
     planes: Any,
     sweep: Sweep,
-    bounds: np.ndarray,
-    units: np.ndarray,
     graph: Graph,
     defeated: np.ndarray,
 ) -> int:
@@ -71,35 +71,34 @@ def _fill_adaptive(
 
     A query row defeats the screen if that could put any row on the other side of its radius.
     """
-    keys, n_rows, floats = sweep.keys, bounds[-1], graph.influences
+    keys, bounds, floats = sweep.keys, pool.bounds, graph.influences
+    n_rows = bounds[-1]
     edge = done = 0
-    stranger = 1  # a row that is not of row 0's unit
-    while stranger < len(units) - 1 and units[stranger] == units[0]:
-        stranger += 1
     while done < len(graph.queries) and edge + len(keys) * n_rows <= len(graph.neighbours):
         queries = graph.queries[done : done + len(keys)]
-        sweep_numbers(screen, queries, sweep)
+        sweep_numbers(screen, queries, np.int64(0), len(sweep.leaves), sweep)
         if planes is not None:
-            sweep_codes(screen, queries, sweep)
+            sweep_codes(screen, queries, np.int64(0), len(sweep.leaves), sweep)
+        leave_out_own_units(keys, pool.units, queries, sweep.leaves, np.int64(0))
         for index in range(len(queries)):
             query, origin = queries[index], index * keys.shape[1]
-            # Measuring from one of the keys avoids cancellation in the variance, and lets
-            # the row's own unit and the padding count as 0.
-            with_first = units[query] == units[0] if len(units) else query == 0
-            zero = keys[index, stranger if with_first else 0]
-            n_others = leave_out_own_unit(keys, origin, np.int64(0), n_rows, query, units, zero)
-            store(keys, origin + n_rows, full_like(load32(keys, 0), zero))
+            store(keys, origin + n_rows, full_like(load32(keys, 0), FAR))
+            # Measuring from one of the keys avoids cancellation in the variance.
+            at = origin
+            while at + 32 < origin + n_rows and not bits(load32(keys, at) != FAR):
+                at += 32
+            zero, n_others = least(load32(keys, at)), 0
             sums = squares = full_like(load32(floats, 0), 0)
             for at in range(origin, origin + n_rows, 32):
-                shift = convert(load32(keys, at) - zero, floats)
+                lanes = load32(keys, at)
+                shift = convert(where(lanes != FAR, lanes, zero) - zero, floats)
+                n_others += popcount(bits(lanes != FAR))
                 sums += shift
                 squares += shift * shift
             mean = total(sums) / n_others
             deviation = np.sqrt(max(total(squares) / n_others - mean * mean, 0.0))
             radius = zero + mean - deviation / 2 - TIE * screen.unit
 
-            far = keys.dtype.type(FAR)
-            leave_out_own_unit(keys, origin, np.int64(0), n_rows, query, units, far)
             margins = full_like(load8(floats, 0), FAR)
             for label in range(len(bounds) - 1):
                 first, end = edge, bounds[label + 1]

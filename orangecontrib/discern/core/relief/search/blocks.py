@@ -13,27 +13,36 @@ import numpy as np
 from orangecontrib.discern.core.parallel import Shared, run_tasks
 from orangecontrib.discern.core.progress import Callback
 from orangecontrib.discern.core.relief.search.adaptive import Adaptive
+from orangecontrib.discern.core.relief.search.boxes import Boxes, new_boxes
+from orangecontrib.discern.core.relief.search.candidates import Pool
 from orangecontrib.discern.core.relief.search.graph import Graph
 from orangecontrib.discern.core.relief.search.nearest import Nearest
+from orangecontrib.discern.core.relief.search.ordering import as_points, is_worth_ordering, kd_order
 from orangecontrib.discern.core.relief.search.screen import Screen
 from orangecontrib.discern.core.relief.search.space import Space
-from orangecontrib.discern.core.relief.search.sweep import new_sweep
-from orangecontrib.discern.core.simd.lanes import aligned, round_up
+from orangecontrib.discern.core.relief.search.sweep import LEAF, new_sweep
+from orangecontrib.discern.core.simd.lanes import round_up
 
 # A block's work in differences: enough to outweigh its dispatch, little enough to cancel soon.
 _LEAST_WORK, _MOST_WORK = 2e8, 8e9
 _LEAST_QUERIES = 100  # each block reads the whole table
 _EDGES = 2**18  # held at a time, besides room for one sweep in which all rows tie
+_RUNS = 64
+_SWEPT_SHARE = 1 / 16  # of the rows, on a large table with boxes
+BATCH = 4
 
 Digest = Callable[[Space, Graph], Any]
 
 
 @dataclass(frozen=True)
 class _Job(Shared):
-    space: Space
-    screen: Screen
+    space: Space  # the caller's
+    order: np.ndarray | None  # the caller's row at each place of `ordered`, if they differ
+    ordered: Space
     bounds: np.ndarray
     units: np.ndarray
+    boxes: Boxes | None
+    screen: Screen
     neighbourhood: Nearest | Adaptive
     digest: Digest
 
@@ -54,9 +63,6 @@ def search(
     Workers `digest` the graph piece by piece, and the caller's thread `collect`s each digest.
     Given a code for each row's unit, neighbours come from other units, so a class may have none.
     """
-    units = np.zeros(0, np.int64) if units is None else units
-    padded_units = aligned(units.shape, np.int32)
-    padded_units[:] = units
     n_queries, n_done = len(queries), 0
     waiting: list[np.ndarray] = []
 
@@ -69,9 +75,30 @@ def search(
         n_done += count
         callback(n_done / n_queries)
 
+    order, ordered, boxes = None, space, None
+    if isinstance(neighbourhood, Nearest) and is_worth_ordering(
+        space, len(bounds) - 1, n_queries, neighbourhood.k
+    ):
+        points = as_points(space)
+        order = kd_order(points, bounds, callback)
+        ordered = space.take(order)
+        boxes, queries = new_boxes(ordered, points.take(order, axis=0)), _in_runs(queries, order)
+        units = None if units is None else units[order]
+    units = np.resize(units, round_up(len(space), LEAF)) if units is not None else np.zeros(0)
+
     while len(queries):
-        screen = neighbourhood.screen(space, retry=bool(waiting))
-        job = _Job(space, screen, bounds, padded_units, neighbourhood, digest)
+        screen = neighbourhood.screen(ordered, retry=bool(waiting))
+        job = _Job(
+            space,
+            order,
+            ordered,
+            bounds,
+            units.astype(np.int32),
+            boxes,
+            screen,
+            neighbourhood,
+            digest,
+        )
         size = _block_size(job, len(queries))
         waiting.clear()
         callback(n_done / n_queries)
@@ -80,9 +107,19 @@ def search(
         queries = np.concatenate(waiting)
 
 
+def _in_runs(queries: np.ndarray, order: np.ndarray) -> np.ndarray:
+    """The query rows' places, in runs of near ones, dealt out so that the first span the table."""
+    places = np.flatnonzero(np.isin(order, queries, kind="table"))
+    length = round_up(len(places) // _RUNS + 1, LEAF)
+    runs = np.split(places, range(length, len(places), length))
+    return np.concatenate([run for first in range(8) for run in runs[first::8]])
+
+
 def _block_size(job: _Job, n_queries: int) -> int:
     width = job.space.numbers.shape[1] + job.space.codes.shape[1]
     work = len(job.space) * (width + 16) * job.screen.tiles.itemsize / 2
+    if job.boxes is not None:
+        work *= _SWEPT_SHARE
     if isinstance(job.neighbourhood, Nearest):
         work += 12 * min(job.neighbourhood.k * len(job.bounds), len(job.space)) * (width + 64)
     size = min(max(n_queries / 8, _LEAST_QUERIES, _LEAST_WORK / work), _MOST_WORK / work)
@@ -91,8 +128,11 @@ def _block_size(job: _Job, n_queries: int) -> int:
 
 def _search_block(job: _Job, queries: np.ndarray) -> tuple[list[Any], np.ndarray, int]:
     """The digests, the query rows that defeated the screen, and the number of the others."""
-    sweep = new_sweep(job.screen, len(queries))
-    capacity = min(_EDGES, len(queries) * len(job.space)) + len(sweep.keys) * len(job.space)
+    pool = Pool(job.ordered.numbers, job.ordered.codes, job.bounds, job.units)
+    # The fewer query rows in a batch, the fewer boxes are within reach of any.
+    sweep = new_sweep(job.screen, job.bounds, len(queries) if job.boxes is None else BATCH)
+    most_edges = 2 * len(job.space)  # of one query row, with an inner set
+    capacity = min(_EDGES, len(queries) * most_edges) + len(sweep.keys) * most_edges
     neighbours, influences = np.empty(capacity + 32, np.int32), np.empty(capacity + 32)
     defeated = np.zeros(len(queries), bool)
     digests = []
@@ -100,15 +140,14 @@ def _search_block(job: _Job, queries: np.ndarray) -> tuple[list[Any], np.ndarray
     while first < len(queries):
         starts = np.zeros(len(queries) - first + 1, np.int64)
         room = Graph(queries[first:].copy(), starts, neighbours, influences)
-        done = job.neighbourhood.fill(
-            job.space, job.screen, sweep, job.bounds, job.units, room, defeated[first:]
-        )
+        done = job.neighbourhood.fill(pool, job.screen, job.boxes, sweep, room, defeated[first:])
         kept = np.flatnonzero(~defeated[first : first + done])
         end = starts[done]
-        graph = Graph(
-            room.queries[kept], np.append(starts[kept], end), neighbours[:end], influences[:end]
-        )
+        sources, targets = room.queries[kept], neighbours[:end]
+        if job.order is not None:
+            sources, targets = job.order[sources].astype(np.int64), job.order.take(targets)
         if len(kept):
+            graph = Graph(sources, np.append(starts[kept], end), targets, influences[:end])
             digests.append(job.digest(job.space, graph))
         first += done
     return digests, queries[defeated], len(queries) - int(defeated.sum())

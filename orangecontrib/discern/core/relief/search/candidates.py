@@ -1,11 +1,12 @@
 """From one query row's keys to a few candidates, and from those to its neighbours."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from orangecontrib.discern.core.compilation import inline, step
+from orangecontrib.discern.core.compilation import step
 from orangecontrib.discern.core.relief.search.space import TIE, code_difference, number_difference
+from orangecontrib.discern.core.relief.search.sweep import LEAF, row_at
 from orangecontrib.discern.core.simd.lanes import (
     bits,
     full_like,
@@ -30,53 +31,60 @@ FAR = 2**31 - 1
 """The key of a row that is no candidate."""
 
 
+class Pool(NamedTuple):
+    """The rows among which neighbours are sought, with `Space.numbers` and `Space.codes`."""
+
+    numbers: np.ndarray
+    codes: np.ndarray
+    bounds: np.ndarray  # the rows of class c are `bounds[c]` to `bounds[c + 1]`
+    units: np.ndarray  # each row's, padded to whole leaves; empty if each row is its own
+
+
+class ClassKeys(NamedTuple):
+    """One query row's keys for the rows of one class, as far as they are swept."""
+
+    keys: np.ndarray  # read as int32
+    origin: int  # where the query row's place 0 is
+    spans: tuple[tuple[int, int], tuple[int, int]]  # of places, one for each turn
+
+
 class Scratch(NamedTuple):
     """Working memory for one query row at a time."""
 
     minima: np.ndarray
     masks: np.ndarray
-    keys: np.ndarray
+    keys: np.ndarray  # of the candidates
     rows: np.ndarray
+    open_rows: np.ndarray  # the candidates that keys cannot decide
     distances: np.ndarray
 
 
 def new_scratch(n_rows: int, k: int) -> Scratch:
     """More than twice as many minima as neighbours let few extra candidates through."""
-    return Scratch(
+    keys, rows, open_rows = np.empty((3, n_rows + 32), np.int32)
+    minima, masks = (
         np.empty(round_up(2 * k + 1, 32), np.int32),
-        np.empty(n_rows // 32 + 2, np.int64),
-        np.empty(n_rows + 32, np.int32),
-        np.empty(n_rows + 1, np.int32),
-        np.empty(n_rows),
+        np.empty(n_rows // 32 + 4, np.int64),
     )
-
-
-@inline
-def _keys_before(keys: np.ndarray, at: int, end: int) -> np.ndarray:
-    lanes = load32(keys, at)
-    return where(lane_numbers(lanes) <= end - at - 1, lanes, FAR)
+    return Scratch(minima, masks, keys, rows, open_rows, np.empty(n_rows + 1))
 
 
 @step
-def leave_out_own_unit(
-    keys: np.ndarray, origin: int, first: int, end: int, query: int, units: np.ndarray, key: Any
-) -> int:
-    """Give this key to the rows of the query row's unit, and count the others, `first` to `end`.
-
-    Without `units`, each row is a unit of its own.
-    """
-    if len(units) == 0:
-        if not first <= query < end:
-            return end - first
-        put(keys, origin + query, key)
-        return end - first - 1
-    n_others = 0
-    for row in range(first, end, 32):
-        lanes = load32(units, row)
-        stays = (lanes != units[query]) | (lane_numbers(lanes) * -1 <= row - end)
-        store(keys, origin + row, where(stays, load32(keys, origin + row), key))
-        n_others += popcount(bits(stays))
-    return n_others - (first - end) % 32
+def leave_out_own_units(
+    keys: np.ndarray, units: np.ndarray, queries: np.ndarray, leaves: np.ndarray, first_leaf: int
+) -> None:
+    """In some leaves, make the keys FAR from each query row to itself and to its unit."""
+    for index in range(len(queries)):
+        origin, query = index * keys.shape[1], queries[index]
+        if len(units):
+            for place in range(first_leaf * LEAF, len(leaves) * LEAF, 32):
+                foreign = load32(units, row_at(leaves, place)) != get(units, query)
+                store(keys, origin + place, where(foreign, load32(keys, origin + place), FAR))
+        elif first_leaf == 0:  # The first turn sweeps the row's own leaf, among others in order.
+            leaf = min(query // LEAF, len(leaves) - 1)
+            while get(leaves, leaf) > query:
+                leaf -= 1
+            put(keys, origin + leaf * LEAF + query % LEAF, FAR)
 
 
 @step
@@ -112,48 +120,62 @@ def kth_smallest(values: np.ndarray, count: int, k: int) -> int:
 
 
 @step
-def gather_candidates(
-    keys: np.ndarray, origin: int, first: int, end: int, k: int, slack: int, scratch: Scratch
-) -> int:
-    """Count the rows from `first` to `end` that may be among the k nearest; list them in scratch.
+def key_limit(swept: ClassKeys, k: int, slack: int, minima: np.ndarray) -> int:
+    """A key that none of the k nearest rows exceeds; FAR − 1 if too few are swept to tell.
 
-    Row j's key is at `origin + j`. The minima of disjoint sets of rows are keys of distinct rows,
-    so their k-th smallest is no less than the k-th smallest key.
+    The minima of disjoint sets of rows are keys of distinct rows, so their k-th smallest is no
+    less than the k-th smallest key.
     """
-    minima, masks = scratch.minima, scratch.masks
-    start, stop = origin + first, origin + end
+    keys, origin, spans = swept
     for lane in range(0, len(minima), 32):
-        lows, at = full_like(load32(minima, 0), FAR), start + lane
-        while at + 32 <= stop:
-            lows = lesser(lows, load32(keys, at))
-            at += len(minima)
-        if at < stop:
-            lows = lesser(lows, _keys_before(keys, at, stop))
+        lows = full_like(load32(minima, 0), FAR)
+        for first, end in spans:
+            at, stop = origin + first + lane, origin + end
+            while at + 32 <= stop:
+                lows = lesser(lows, load32(keys, at))
+                at += len(minima)
+            if at < stop:
+                lanes = load32(keys, at)
+                lows = lesser(lows, where(lane_numbers(lanes) <= stop - at - 1, lanes, FAR))
         store(minima, lane, lows)
-    limit = min(kth_smallest(minima, len(minima), k) + slack, FAR - 1)
+    return min(kth_smallest(minima, len(minima), k) + max(slack, 0), FAR - 1)
 
-    # Note the vectors that hold candidates first: a branch on each would often be mispredicted.
-    n_masks, at = 0, start
-    while at < stop:
-        mask = bits(load32(keys, at) <= limit)
-        put(masks, n_masks, (at - origin) << 32 | mask)
-        n_masks += mask != 0
-        at += 32
-    count = 0
-    while n_masks:  # Each round takes one candidate from each vector that has any left.
-        n_left = 0
-        for index in range(n_masks):
-            entry = get(masks, index)
-            row = (entry >> 32) + lowest_bit(entry)
-            put(scratch.rows, count, row)
-            put(scratch.keys, count, get(keys, origin + row))
-            count += row < end
-            entry &= entry - 1
-            put(masks, n_left, entry)
-            n_left += entry & 0xFFFFFFFF != 0
-        n_masks = n_left
-    store(scratch.keys, count, full_like(load32(minima, 0), FAR))
+
+@step
+def mark_candidates(swept: ClassKeys, limit: int, masks: np.ndarray) -> int:
+    """Count the keys up to the limit, and note the vectors that hold any.
+
+    A note has the vector's first place in its high half, and a bit for each key in the low. It is
+    always written and kept only if it should be, as a branch would often be mispredicted.
+    """
+    keys, origin, spans = swept
+    n_masks = count = 0
+    for first, end in spans:
+        at = first
+        while at < end:
+            mask = bits(load32(keys, origin + at) <= limit)
+            if at + 32 > end:
+                mask &= (1 << (end - at)) - 1
+            put(masks, n_masks, at << 32 | mask)
+            n_masks += mask != 0
+            count += popcount(mask)
+            at += 32
     return count
+
+
+@step
+def list_candidates(swept: ClassKeys, leaves: np.ndarray, count: int, scratch: Scratch) -> None:
+    """Turn the notes of `mark_candidates` into `scratch.rows` and `scratch.keys`."""
+    at = 0
+    for index in range(count):
+        note = get(scratch.masks, at)
+        place = (note >> 32) + lowest_bit(note)
+        put(scratch.rows, index, row_at(leaves, place))
+        put(scratch.keys, index, get(swept.keys, swept.origin + place))
+        note &= note - 1  # clears the lowest set bit
+        put(scratch.masks, at, note)
+        at += note & 0xFFFFFFFF == 0
+    store(scratch.keys, count, full_like(load32(scratch.keys, 0), FAR))
 
 
 @step

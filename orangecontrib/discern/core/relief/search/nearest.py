@@ -1,22 +1,29 @@
-"""The k nearest rows as neighbours.
-
-`fill` writes a graph for as many of the query rows as fit, class by class: the rows of class c are
-`bounds[c]` to `bounds[c + 1]`.
-"""
+"""The k nearest rows of each class as neighbours."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from orangecontrib.discern.core.compilation import lean_kernel, step
+from orangecontrib.discern.core.compilation import inline, lean_kernel, step
+from orangecontrib.discern.core.relief.search.boxes import (
+    Boxes,
+    new_plan,
+    take_wanted,
+    want_leaves_of,
+    want_within_reach,
+)
 from orangecontrib.discern.core.relief.search.candidates import (
     FAR,
+    ClassKeys,
+    Pool,
     Scratch,
     distance,
-    gather_candidates,
+    key_limit,
     kth_smallest,
-    leave_out_own_unit,
+    leave_out_own_units,
+    list_candidates,
+    mark_candidates,
     new_scratch,
     share_influence,
 )
@@ -29,20 +36,30 @@ from orangecontrib.discern.core.relief.search.sweep import (
     sweep_codes,
     sweep_numbers,
 )
-from orangecontrib.discern.core.simd.lanes import (
-    get,
-    put,
-)
+from orangecontrib.discern.core.simd.lanes import get, put
 
 _PATIENCE = 16  # query rows in succession that defeat a screen before a block gives it up
 
 
+class _Quota(NamedTuple):
+    """The neighbours that a query row gets in each class."""
+
+    sizes: np.ndarray  # of each set of neighbours, the largest last
+    cumulative: np.ndarray  # at r, the influence of the first r ranks
+    ranked: bool  # whether influence depends on the rank
+    retriable: bool  # whether a finer screen could follow this one
+
+
 @dataclass(frozen=True)
 class Nearest:
-    """The k nearest rows, with equal influence or, given `sigma`, less with each rank."""
+    """The k nearest rows, with equal influence or, given `sigma`, less with each rank.
+
+    Given `inner`, the edges to the `inner` nearest come first, as a set of their own.
+    """
 
     k: int
     sigma: float | None = None
+    inner: int | None = None
 
     def screen(self, space: Space, retry: bool) -> Screen:
         """The screen for all query rows or, on `retry`, for those that defeated it."""
@@ -50,123 +67,164 @@ class Nearest:
 
     def fill(
         self,
-        space: Space,
+        pool: Pool,
         screen: Screen,
+        boxes: Boxes | None,
         sweep: Sweep,
-        bounds: np.ndarray,
-        units: np.ndarray,
         graph: Graph,
         defeated: np.ndarray,
     ) -> int:
         """Return the number of query rows done. Those marked as `defeated` get no edges."""
-        k = min(self.k, len(space))
+        k = min(self.k, len(pool.numbers))
         ranks = np.arange(k)
         # Any smaller sigma leaves all to the first rank too, but could overflow.
         influence = (
             np.ones(k) if self.sigma is None else np.exp(-((ranks / max(self.sigma, 0.01)) ** 2))
         )
-        cumulative = np.concatenate([[0], np.cumsum(influence)])
-        # Past this many exact distances, a second pass in floats is the cheaper way.
-        retriable = screen.tiles.dtype == np.uint16 and screen.slack[0] >= 0
-        affordable = 64 + len(space) // 32 if retriable else len(space)
-        return _fill_nearest(
-            *(screen, planes_if_any(screen), sweep, sweep.keys.view(np.int32)),
-            *(space.numbers, space.codes, bounds, units),
-            *(cumulative, self.sigma is not None, affordable),
-            *(new_scratch(len(space), k), graph, defeated),
+        quota = _Quota(
+            np.array([k] if self.inner is None else [self.inner, k]),
+            np.concatenate([[0], np.cumsum(influence)]),
+            ranked=self.sigma is not None,
+            retriable=bool(screen.tiles.dtype == np.uint16),
         )
+        plan = None if boxes is None else new_plan(boxes, sweep)
+        scratch = new_scratch(len(pool.numbers), k)
+        done = _fill_nearest(
+            pool, quota, screen, planes_if_any(screen), boxes, plan, sweep, scratch, graph, defeated
+        )
+        if done >= _PATIENCE and defeated[done - _PATIENCE : done].all():
+            defeated[done:], graph.starts[done:] = True, graph.starts[done]
+            return len(graph.queries)
+        return done
+
+
+@inline
+def _class_keys(sweep: Sweep, index: int, label: int, both_turns: bool) -> ClassKeys:
+    spans, at = sweep.spans, 4 * label
+    second = get(spans, at + 2), get(spans, at + 3) if both_turns else 0
+    return ClassKeys(
+        sweep.ordinals, index * sweep.keys.shape[1], ((get(spans, at), get(spans, at + 1)), second)
+    )
 
 
 @lean_kernel
 def _fill_nearest(
+    pool: Pool,
+    quota: _Quota,
     screen: Screen,
     planes: Any,
+    boxes: Any,
+    plan: Any,
     sweep: Sweep,
-    keys: np.ndarray,
-    numbers: np.ndarray,
-    codes: np.ndarray,
-    bounds: np.ndarray,
-    units: np.ndarray,
-    cumulative: np.ndarray,
-    ranked: bool,
-    affordable: int,
     scratch: Scratch,
     graph: Graph,
     defeated: np.ndarray,
 ) -> int:
+    """Sweep a batch of query rows and join each to its neighbours, while the graph has room.
+
+    `planes`, `boxes` and `plan` may be None; numba then leaves out the code that needs them.
+    """
+    bounds, k, batch_size = pool.bounds, quota.sizes[-1], len(sweep.keys)
+    last_start = len(graph.neighbours) - batch_size * len(quota.sizes) * len(pool.numbers)
     edge = done = streak = np.int64(0)
-    while done < len(graph.queries) and edge + len(keys) * len(numbers) <= len(graph.neighbours):
-        queries = graph.queries[done : done + len(keys)]
-        if streak < _PATIENCE:
-            sweep_numbers(screen, queries, sweep)
+    while done < len(graph.queries) and edge <= last_start and streak < _PATIENCE:
+        queries, n_leaves = graph.queries[done : done + batch_size], np.int64(0)
+        if boxes is not None:
+            want_leaves_of(queries, plan)
+        for turn in range(1 if boxes is None else 2):
+            first_leaf = n_leaves
+            n_leaves = (
+                len(sweep.leaves)
+                if boxes is None
+                else take_wanted(bounds, turn, first_leaf, plan, sweep)
+            )
+            sweep_numbers(screen, queries, first_leaf, n_leaves, sweep)
             if planes is not None:
-                sweep_codes(screen, queries, sweep)
+                sweep_codes(screen, queries, first_leaf, n_leaves, sweep)
+            leave_out_own_units(
+                sweep.ordinals, pool.units, queries, sweep.leaves[:n_leaves], first_leaf
+            )
+            for label in range(len(bounds) - 1 if turn == 0 else 0):
+                for index in range(len(queries)):
+                    swept, query = _class_keys(sweep, index, label, False), queries[index]
+                    limit = key_limit(swept, k, screen.slack[query], scratch.minima)
+                    sweep.limits[label, index] = limit
+                    if boxes is not None:
+                        key = sweep.limit_keys[label, index] if limit < FAR - 1 else np.inf
+                        plan.reaches[index] = (key - screen.origins[query]) / screen.unit
+                if boxes is not None:
+                    want_within_reach(boxes, queries, bounds[label], bounds[label + 1], plan)
+
+        first_edge = edge
         for index in range(len(queries)):
-            query, after = queries[index], -1
-            if streak < _PATIENCE:
-                after = _join_nearest(
-                    keys, index * keys.shape[1], query, screen.slack[query], numbers, codes,
-                    bounds, units, cumulative, ranked, affordable, scratch, graph, edge,
-                )  # fmt: skip
-            defeated[done] = after < 0
-            streak = streak + 1 if after < 0 else 0
-            edge = max(edge, after)
+            query, slack = queries[index], screen.slack[queries[index]]
+            for label in range(len(bounds) - 1):
+                swept = _class_keys(sweep, index, label, True)
+                count = mark_candidates(swept, sweep.limits[label, index], scratch.masks)
+                if boxes is not None and count > 3 * k + 2:  # The first turn missed near rows?
+                    limit = key_limit(swept, k, slack, scratch.minima)
+                    if limit < sweep.limits[label, index]:
+                        count = mark_candidates(swept, limit, scratch.masks)
+                # Past so many exact distances, a second pass in floats is the cheaper way.
+                if quota.retriable and slack >= 0 and count > 2 * k + 64 + 2 * n_leaves:
+                    defeated[done], edge = True, graph.starts[done]
+                    break
+                list_candidates(swept, sweep.leaves, count, scratch)
+                for size in quota.sizes[: len(quota.sizes) if count else 0]:
+                    edge = _join(
+                        pool, quota, query, slack, min(size, count), count, scratch, graph, edge
+                    )
+            streak = streak + 1 if defeated[done] else 0
             done += 1
             graph.starts[done] = edge
+        if boxes is not None:
+            # The next query rows lie near these, and so will their neighbours.
+            want_leaves_of(graph.neighbours[first_edge:edge], plan)
     return done
 
 
 @step
-def _join_nearest(
-    keys: np.ndarray,
-    origin: int,
+def _join(
+    pool: Pool,
+    quota: _Quota,
     query: int,
     slack: int,
-    numbers: np.ndarray,
-    codes: np.ndarray,
-    bounds: np.ndarray,
-    units: np.ndarray,
-    cumulative: np.ndarray,
-    ranked: bool,
-    affordable: int,
+    k: int,
+    count: int,
     scratch: Scratch,
     graph: Graph,
     edge: int,
 ) -> int:
-    """Write one query row's edges and return the next free one, or −1 if it defeats the screen.
+    """Write edges to the k nearest of `count` candidates, and return the next free edge.
 
     A row whose key is more than the slack below the k-th is a neighbour, and one more than the
     slack above it is not. Only those between need exact distances, unless ranks matter.
     """
     exact, slack = slack < 0, max(slack, 0)
-    for label in range(len(bounds) - 1):
-        first, end = bounds[label], bounds[label + 1]
-        n_others = leave_out_own_unit(keys, origin, first, end, query, units, FAR)
-        k = min(len(cumulative) - 1, n_others)
-        if k == 0:
-            continue
-        count = gather_candidates(keys, origin, first, end, k, slack, scratch)
-        kth = kth_smallest(scratch.keys, count, k)
-        certain = -FAR if ranked else kth - slack
-        n_nearer = n_open = np.int64(0)
-        equal_share = 1 / k
-        for index in range(count):
-            key, row = get(scratch.keys, index), get(scratch.rows, index)
-            put(graph.neighbours, edge + n_nearer, row)
-            put(graph.influences, edge + n_nearer, equal_share)
-            put(scratch.rows, n_open, row)
-            put(scratch.distances, n_open, key)
-            n_nearer += key < certain
-            n_open += (key >= certain) & (key <= kth + slack)
-        if not exact and (ranked or n_nearer + n_open > k):
-            affordable -= n_nearer + n_open - k
-            if affordable < 0:
-                return -1
-            for index in range(n_open):
-                row = np.int64(get(scratch.rows, index))
-                put(scratch.distances, index, distance(numbers, codes, query, row))
-        edge = share_influence(
-            scratch.distances, scratch.rows, n_open, n_nearer, k, cumulative,
-            graph.neighbours, graph.influences, edge + n_nearer,
-        )  # fmt: skip
-    return edge
+    kth = kth_smallest(scratch.keys, count, k)
+    certain = -FAR if quota.ranked else kth - slack
+    n_nearer = n_open = np.int64(0)
+    equal_share = 1 / k
+    for index in range(count):  # Write each row to both lists, and keep it where it belongs.
+        key, row = get(scratch.keys, index), get(scratch.rows, index)
+        put(graph.neighbours, edge + n_nearer, row)
+        put(graph.influences, edge + n_nearer, equal_share)
+        put(scratch.open_rows, n_open, row)
+        put(scratch.distances, n_open, key)
+        n_nearer += key < certain
+        n_open += (key >= certain) & (key <= kth + slack)
+    edge += n_nearer
+    if not quota.ranked and (exact or n_nearer + n_open == k):
+        # The open rows all tie, or all fit.
+        share = (k - n_nearer) / (k * n_open)
+        for index in range(n_open):
+            put(graph.neighbours, edge + index, get(scratch.open_rows, index))
+            put(graph.influences, edge + index, share)
+        return edge + n_open
+    for index in range(0 if exact else n_open):
+        row = np.int64(get(scratch.open_rows, index))
+        put(scratch.distances, index, distance(pool.numbers, pool.codes, query, row))
+    return share_influence(
+        scratch.distances, scratch.open_rows, n_open, n_nearer, k, quota.cumulative,
+        graph.neighbours, graph.influences, edge,
+    )  # fmt: skip

@@ -46,6 +46,7 @@ class Screen(NamedTuple):
     unit: Any  # the key of one differing category
     candidate_offsets: np.ndarray  # each row's own part of a key, in the keys' type
     query_offsets: np.ndarray
+    origins: np.ndarray  # per query row, the key at distance 0, its own gaps not counted
     slack: np.ndarray  # per query row, for keys read as int32; −1 if the keys are exact
 
 
@@ -77,7 +78,7 @@ def integer_screen(space: Space, dtype: Any) -> Screen:
     else:
         slack = (errors + errors.max() + levels * TIE + 0.001).astype(np.int64)
     whole = offsets.astype(np.int64)
-    return _assemble(space, tiles, run, np.int32(levels // 2), whole, whole, slack)
+    return _assemble(space, tiles, run, np.int32(levels // 2), (whole, whole, sums / 2), slack)
 
 
 def float_screen(space: Space, dtype: Any) -> Screen:
@@ -94,13 +95,15 @@ def float_screen(space: Space, dtype: Any) -> Screen:
     tiles, (sums, blanks, _, sizes) = _round(space, dtype, 1, centre)
     offsets = (blanks - sums) / 2
     if dtype == np.float64:
-        return _assemble(space, tiles, run, dtype(0.5), offsets, offsets, np.full(len(space), -1))
+        exact = np.full(len(space), -1)
+        return _assemble(space, tiles, run, dtype(0.5), (offsets, offsets, blanks / 2), exact)
 
     sizes += 1000 * TIE
     roundings = min(run, width) + width / run + space.codes.shape[1] / 128 + 6
     share = 2 * 5 * roundings * _FLOAT32_ROUNDING + TIE / sizes
     slack = np.ceil(1.01 * share / _FLOAT32_ROUNDING).astype(np.int64)
-    return _assemble(space, tiles, run, dtype(0.5), offsets, offsets + sizes, slack)
+    shifts = offsets, offsets + sizes, sizes + blanks / 2
+    return _assemble(space, tiles, run, dtype(0.5), shifts, slack)
 
 
 def _sample(space: Space) -> np.ndarray:
@@ -136,10 +139,10 @@ def _assemble(
     tiles: np.ndarray,
     run: int,
     unit: Any,
-    candidate_offsets: np.ndarray,
-    query_offsets: np.ndarray,
+    shifts: tuple[np.ndarray, np.ndarray, np.ndarray],
     slack: np.ndarray,
 ) -> Screen:
+    candidate_offsets, query_offsets, origins = shifts
     n_rows = round_up(len(space), PADDING)
     offsets = np.zeros((2, n_rows), unit.dtype)
     offsets[0, : len(space)], offsets[1, : len(space)] = candidate_offsets, query_offsets
@@ -151,7 +154,9 @@ def _assemble(
     planes = np.zeros((n_rows, starts[-1]), np.uint8)
     if len(lasts):
         _split_bits(space.codes, starts, masked, planes)
-    return Screen(tiles, run, _tiled(planes), starts, masked, unit, offsets[0], offsets[1], slack)
+    return Screen(
+        tiles, run, _tiled(planes), starts, masked, unit, offsets[0], offsets[1], origins, slack
+    )
 
 
 def _tiled(cells: np.ndarray) -> np.ndarray:

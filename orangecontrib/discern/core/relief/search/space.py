@@ -1,7 +1,7 @@
 """The table in the form in which rows are compared."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 from scipy.stats import rankdata
@@ -11,6 +11,7 @@ from orangecontrib.discern.core.compilation import inline, lean_kernel
 from orangecontrib.discern.core.progress import Callback
 from orangecontrib.discern.core.simd.lanes import (
     aligned,
+    aligned_copy,
     lesser,
     load8,
     magnitude,
@@ -45,12 +46,16 @@ class Space:
     def __len__(self) -> int:
         return len(self.numbers)
 
+    def take(self, rows: np.ndarray) -> Self:
+        """The space with its rows in another order."""
+        numbers, codes = aligned_copy(self.numbers, rows), aligned_copy(self.codes, rows)
+        return replace(self, numbers=numbers, codes=codes)
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         """On another machine, too, the matrices need room to read lanes past their end."""
         self.__dict__.update(state)
         for name in "numbers", "codes":
-            self.__dict__[name] = aligned(state[name].shape, state[name].dtype)
-            self.__dict__[name][...] = state[name]
+            self.__dict__[name] = aligned_copy(state[name])
 
 
 @inline
@@ -96,6 +101,11 @@ def build_space(
         _copy_codes(values, rows, categorical, codes)
     gaps = bool(summary.n_missing[features].any()), len(gappy) > 0
     return Space(numbers, codes, number_features, categorical, limits, *gaps, len(n_values))
+
+
+def commonness(codes: np.ndarray) -> np.ndarray:
+    """The codes renumbered from 0, the commonest first."""
+    return np.argsort(np.argsort(-np.bincount(codes), kind="stable"))[codes]
 
 
 def to_unit_range(target: np.ndarray) -> np.ndarray:

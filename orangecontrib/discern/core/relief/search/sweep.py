@@ -1,10 +1,10 @@
-"""The distance pass: the keys from a few query rows to every row."""
+"""The distance pass: the keys from a few query rows to the rows of some leaves."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from orangecontrib.discern.core.compilation import step
+from orangecontrib.discern.core.compilation import inline, step
 from orangecontrib.discern.core.relief.search.screen import Screen
 from orangecontrib.discern.core.simd.lanes import (
     GROUP,
@@ -20,9 +20,12 @@ from orangecontrib.discern.core.simd.lanes import (
     same_columns,
     same_rows,
     store_block,
+    tile_height,
     tile_rows,
     zero_block,
 )
+
+LEAF = 64  # successive rows that are swept, or skipped, together
 
 _STRIP = 256  # columns of a tile that stay in the first-level cache while all queries meet them
 _OCTETS_PER_BYTE = 31  # counts of up to 8 that a byte can add up
@@ -32,47 +35,71 @@ class Sweep(NamedTuple):
     """Working memory. Query cells are laid out as [group][column][query], filling whole words."""
 
     keys: np.ndarray  # (queries, padded rows)
+    ordinals: np.ndarray  # the same memory as int32, in which positive float32 keep their order
     cells: np.ndarray
     planes: np.ndarray
     offsets: np.ndarray
+    limits: np.ndarray  # per class and query row, an ordinal that no neighbour's exceeds
+    limit_keys: np.ndarray  # the same memory in the keys' type
+    leaves: np.ndarray  # the first row of each; the i-th has its keys at places from i · LEAF
+    spans: np.ndarray  # [class][turn]: the first place and the end of the keys that the turn added
 
 
-def new_sweep(screen: Screen, n_queries: int) -> Sweep:
+def new_sweep(screen: Screen, bounds: np.ndarray, n_queries: int) -> Sweep:
     """Narrow tables take few queries at once, so that their keys stay in the cache."""
+    n_rows = len(screen.candidate_offsets)
     columns, planes = screen.tiles.shape[1], screen.planes.shape[1]
     row_bytes = columns * screen.tiles.itemsize + planes
     size = round_up(min(n_queries, max(8, min(row_bytes // 8, 64))), GROUP)
     key_type = screen.candidate_offsets.dtype
     word_type = np.uint32 if key_type == np.int32 else key_type
+    # The spare columns let selection read whole vectors past the last row.
+    keys = aligned((size, n_rows + 48), key_type)
+    limits = np.zeros((len(bounds) - 1, size), key_type)
+    spans = np.zeros((len(bounds) - 1, 2, 2), np.int64)
+    spans[:, 0, 0], spans[:, 0, 1] = bounds[:-1], bounds[1:]
     return Sweep(
-        # The spare columns let selection read whole vectors past the last row.
-        aligned((size, len(screen.candidate_offsets) + 48), key_type),
+        keys,
+        keys.view(np.int32),
         np.zeros((size // GROUP, columns, GROUP), word_type),
         np.zeros((size // GROUP, planes, GROUP), np.uint32),
         np.zeros(size, key_type),
+        limits.view(np.int32),
+        limits,
+        np.arange(0, bounds[-1], LEAF),
+        spans,
     )
 
 
+@inline
+def row_at(leaves: np.ndarray, place: int) -> int:
+    """The row whose key is at a place."""
+    return get(leaves, place // LEAF) + place % LEAF
+
+
 @step
-def sweep_numbers(screen: Screen, queries: np.ndarray, sweep: Sweep) -> None:
+def sweep_numbers(
+    screen: Screen, queries: np.ndarray, first_leaf: int, end_leaf: int, sweep: Sweep
+) -> None:
     """Set `sweep.keys[q]` to the numeric part of the keys of `queries[q]`."""
     tiles, keys, cells = screen.tiles, sweep.keys, sweep.cells
-    n_tiles, n_columns, width = tiles.shape
+    n_columns, width = tiles.shape[1], tile_height(tiles)
     stride = keys.shape[1]
     twice = 0x10001 if tiles.itemsize == 2 else 1
     for index in range(len(queries)):
         sweep.offsets[index] = screen.query_offsets[queries[index]]
-    for strip in range(0, max(n_columns, 1), _STRIP):
+    for strip in range(0, n_columns, _STRIP):
         strip_end = min(strip + _STRIP, n_columns)
         for index in range(len(queries)):
             source = queries[index] // width * n_columns * width + queries[index] % width
             target = index // GROUP * n_columns * GROUP + index % GROUP
             for column in range(strip, strip_end):
                 put(cells, target + column * GROUP, get(tiles, source + column * width) * twice)
-        for tile in range(0, n_tiles, row_length(zero_block(tiles)) // width):
+        for place in range(first_leaf * LEAF, end_leaf * LEAF, row_length(zero_block(tiles))):
+            tile = row_at(sweep.leaves, place) // width
             for query in range(0, len(queries), GROUP):
-                at = query * stride + tile * width
-                for first in range(strip, max(strip_end, 1), screen.run):
+                at = query * stride + place
+                for first in range(strip, strip_end, screen.run):
                     sums = zero_block(tiles)
                     for column in range(first, min(first + screen.run, strip_end)):
                         sums += excess(
@@ -84,25 +111,28 @@ def sweep_numbers(screen: Screen, queries: np.ndarray, sweep: Sweep) -> None:
                         part += same_rows(screen.candidate_offsets, tile * width, part)
                         if tiles.itemsize > 2:
                             part += same_columns(sweep.offsets, query, part)
-                        store_block(keys, at, stride, part)
                     else:
-                        store_block(keys, at, stride, part + load_block(keys, at, stride, part))
+                        part += load_block(keys, at, stride, part)
+                    store_block(keys, at, stride, part)
 
 
 @step
-def sweep_codes(screen: Screen, queries: np.ndarray, sweep: Sweep) -> None:
+def sweep_codes(
+    screen: Screen, queries: np.ndarray, first_leaf: int, end_leaf: int, sweep: Sweep
+) -> None:
     """Add the categorical part. Two codes differ where any of their bit planes do."""
     planes, starts, keys, cells = screen.planes, screen.plane_starts, sweep.keys, sweep.planes
-    n_tiles, n_planes, width = planes.shape
+    n_planes, width = planes.shape[1], tile_height(planes)
     n_octets, stride = len(starts) - 1, keys.shape[1]
     for index in range(len(queries)):
         source = queries[index] // width * n_planes * width + queries[index] % width
         target = index // GROUP * n_planes * GROUP + index % GROUP
         for plane in range(n_planes):
             put(cells, target + plane * GROUP, get(planes, source + plane * width) * 0x01010101)
-    for tile in range(0, n_tiles, row_length(zero_block(planes)) // width):
+    for place in range(first_leaf * LEAF, end_leaf * LEAF, LEAF):
+        tile = row_at(sweep.leaves, place) // width
         for query in range(0, len(queries), GROUP):
-            at = query * stride + tile * width
+            at = query * stride + place
             own, other = query * n_planes, tile * n_planes * width
             for first in range(0, n_octets, _OCTETS_PER_BYTE):
                 counts = zero_block(planes)
@@ -117,7 +147,9 @@ def sweep_codes(screen: Screen, queries: np.ndarray, sweep: Sweep) -> None:
                         differing &= tile_rows(planes, other + end * width)
                     counts += popcount(differing)
                 part = convert(counts, keys) * screen.unit
-                store_block(keys, at, stride, part + load_block(keys, at, stride, part))
+                if first > 0 or screen.tiles.shape[1] > 0:
+                    part += load_block(keys, at, stride, part)
+                store_block(keys, at, stride, part)
 
 
 def planes_if_any(screen: Screen) -> np.ndarray | None:
