@@ -75,7 +75,7 @@ def _sweep_all(screen: Screen, queries: np.ndarray, sweep: Sweep) -> None:
 def _registers_only(tiles: np.ndarray, turns: int) -> int:
     """The pass's two instructions with nothing to load. Returns the differences taken."""
     zeros = lanes.zero_block(tiles)
-    step = lanes.tile_rows(tiles, 0)
+    step = lanes.tile_rows(tiles, 0, 512)
     one = lanes.load_block(tiles, 0, 64, zeros)
     other = lanes.load_block(tiles, 256, 64, zeros)
     for _ in range(turns):

@@ -35,10 +35,10 @@ def tile_width(item_size: int) -> int:
     return 64 // item_size
 
 
-def _span(tiles: Any) -> int:
+def _span() -> int:
     """Tiles that a block covers. Only the code depends on the processor, never the layout."""
     _, _, features = cpu_target.target_context.codegen().magic_tuple()
-    return 2 if "+avx512bw" in features and tiles.dtype.bitwidth > 8 else 1
+    return 2 if "+avx512bw" in features else 1
 
 
 def aligned(shape: tuple[int, ...], dtype: Any) -> np.ndarray:
@@ -199,7 +199,7 @@ def convert(context: Any, builder: Any, signature: Any, lanes: Any, _: Any) -> A
 
 
 def _block(tiles: Any) -> Lanes:
-    return Lanes(tiles.dtype, GROUP * _span(tiles) * tile_width(tiles.dtype.bitwidth // 8))
+    return Lanes(tiles.dtype, GROUP * _span() * tile_width(tiles.dtype.bitwidth // 8))
 
 
 @_operation(lambda array, at, block: Lanes(array.dtype, block.count))
@@ -209,16 +209,13 @@ def same_rows(context: Any, builder: Any, signature: Any, array: Any, at: Any, _
     return _join(builder, [_read(context, builder, signature.args[0], array, at, width)] * GROUP)
 
 
-@_operation(lambda tiles, at: _block(tiles))
-def tile_rows(context: Any, builder: Any, signature: Any, tiles: Any, at: Any) -> Any:
-    """A block whose every row is a tile's column at a position, continued in the next tile."""
+@_operation(lambda tiles, at, next_at: _block(tiles))
+def tile_rows(context: Any, builder: Any, signature: Any, tiles: Any, *starts: Any) -> Any:
+    """A block whose every row is a tile's column, continued in a second tile if it spans two."""
     kind = signature.args[0]
     width = tile_width(kind.dtype.bitwidth // 8)
-    n_columns = builder.extract_value(context.make_array(kind)(context, builder, tiles).shape, 1)
-    starts = _row_positions(builder, at, builder.mul(n_columns, n_columns.type(width)))[
-        : _span(kind)
-    ]
-    return _join(builder, [_read(context, builder, kind, tiles, s, width) for s in starts] * GROUP)
+    columns = [_read(context, builder, kind, tiles, at, width) for at in starts[: _span()]]
+    return _join(builder, columns * GROUP)
 
 
 @_operation(lambda tiles: types.int64)

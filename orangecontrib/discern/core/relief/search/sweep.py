@@ -54,7 +54,7 @@ def new_sweep(screen: Screen, bounds: np.ndarray, n_queries: int) -> Sweep:
     key_type = screen.candidate_offsets.dtype
     word_type = np.uint32 if key_type == np.int32 else key_type
     # The spare columns let selection read whole vectors past the last row.
-    keys = aligned((size, n_rows + 48), key_type)
+    keys = aligned((size, n_rows + LEAF + 48), key_type)
     limits = np.zeros((len(bounds) - 1, size), key_type)
     spans = np.zeros((len(bounds) - 1, 2, 2), np.int64)
     spans[:, 0, 0], spans[:, 0, 1] = bounds[:-1], bounds[1:]
@@ -77,74 +77,93 @@ def row_at(leaves: np.ndarray, place: int) -> int:
     return get(leaves, place // LEAF) + place % LEAF
 
 
+@inline
+def _tile_start(tiles: np.ndarray, row: int) -> int:
+    """The position of a row's cell in its tile's first column."""
+    height = tile_height(tiles)
+    return row // height * tiles.shape[1] * height + row % height
+
+
+@inline
+def _copy_queries(
+    tiles: np.ndarray, queries: np.ndarray, first: int, end: int, copies: int, cells: np.ndarray
+) -> None:
+    """Set some columns of `cells`. Multiplying by `copies` repeats a cell to fill a word."""
+    for index in range(len(queries)):
+        source = _tile_start(tiles, queries[index])
+        target = index // GROUP * tiles.shape[1] * GROUP + index % GROUP
+        for column in range(first, end):
+            cell = get(tiles, source + column * tile_height(tiles))
+            put(cells, target + column * GROUP, cell * copies)
+
+
 @step
 def sweep_numbers(
     screen: Screen, queries: np.ndarray, first_leaf: int, end_leaf: int, sweep: Sweep
 ) -> None:
-    """Set `sweep.keys[q]` to the numeric part of the keys of `queries[q]`."""
+    """Set `sweep.keys[q]` to the numeric part of the keys of `queries[q]`, for some of the leaves.
+
+    As |a − b| = 2 max(a − b, 0) − a + b, a column takes one `excess` and one addition; the rest
+    depends on one row alone, and is in the screen's offsets.
+    """
     tiles, keys, cells = screen.tiles, sweep.keys, sweep.cells
-    n_columns, width = tiles.shape[1], tile_height(tiles)
-    stride = keys.shape[1]
-    twice = 0x10001 if tiles.itemsize == 2 else 1
+    n_columns, height, stride = tiles.shape[1], tile_height(tiles), keys.shape[1]
     for index in range(len(queries)):
         sweep.offsets[index] = screen.query_offsets[queries[index]]
     for strip in range(0, n_columns, _STRIP):
         strip_end = min(strip + _STRIP, n_columns)
-        for index in range(len(queries)):
-            source = queries[index] // width * n_columns * width + queries[index] % width
-            target = index // GROUP * n_columns * GROUP + index % GROUP
-            for column in range(strip, strip_end):
-                put(cells, target + column * GROUP, get(tiles, source + column * width) * twice)
+        _copy_queries(tiles, queries, strip, strip_end, 0x10001 if height == 32 else 1, cells)
         for place in range(first_leaf * LEAF, end_leaf * LEAF, row_length(zero_block(tiles))):
-            tile = row_at(sweep.leaves, place) // width
+            row = row_at(sweep.leaves, place)
             for query in range(0, len(queries), GROUP):
-                at = query * stride + place
-                for first in range(strip, strip_end, screen.run):
-                    sums = zero_block(tiles)
-                    for column in range(first, min(first + screen.run, strip_end)):
+                at, first = query * stride + place, strip
+                while first < strip_end:
+                    sums, end = zero_block(tiles), min(first + screen.run, strip_end)
+                    for column in range(first, end):
+                        other = row * n_columns + column * height
                         sums += excess(
                             same_columns(cells, query * n_columns + column * GROUP, sums),
-                            tile_rows(tiles, (tile * n_columns + column) * width),
+                            tile_rows(tiles, other, other + n_columns * height),
                         )
                     part = convert(sums, keys)
                     if first == 0:
-                        part += same_rows(screen.candidate_offsets, tile * width, part)
+                        part += same_rows(screen.candidate_offsets, row, part)
                         if tiles.itemsize > 2:
                             part += same_columns(sweep.offsets, query, part)
                     else:
                         part += load_block(keys, at, stride, part)
                     store_block(keys, at, stride, part)
+                    first = end
 
 
 @step
 def sweep_codes(
     screen: Screen, queries: np.ndarray, first_leaf: int, end_leaf: int, sweep: Sweep
 ) -> None:
-    """Add the categorical part. Two codes differ where any of their bit planes do."""
+    """Add the categorical part. Two codes differ where any of their bit planes do.
+
+    A tile of bytes is one leaf. A block may span two; a last, odd one is then taken twice, and
+    the second set of its keys lands in places that are not in use.
+    """
     planes, starts, keys, cells = screen.planes, screen.plane_starts, sweep.keys, sweep.planes
-    n_planes, width = planes.shape[1], tile_height(planes)
-    n_octets, stride = len(starts) - 1, keys.shape[1]
-    for index in range(len(queries)):
-        source = queries[index] // width * n_planes * width + queries[index] % width
-        target = index // GROUP * n_planes * GROUP + index % GROUP
-        for plane in range(n_planes):
-            put(cells, target + plane * GROUP, get(planes, source + plane * width) * 0x01010101)
-    for place in range(first_leaf * LEAF, end_leaf * LEAF, LEAF):
-        tile = row_at(sweep.leaves, place) // width
+    n_planes, n_octets, stride = planes.shape[1], len(starts) - 1, keys.shape[1]
+    _copy_queries(planes, queries, 0, n_planes, 0x01010101, cells)
+    for leaf in range(first_leaf, end_leaf, row_length(zero_block(planes)) // LEAF):
+        one = get(sweep.leaves, leaf) * n_planes
+        two = get(sweep.leaves, min(leaf + 1, end_leaf - 1)) * n_planes
         for query in range(0, len(queries), GROUP):
-            at = query * stride + place
-            own, other = query * n_planes, tile * n_planes * width
+            at, own = query * stride + leaf * LEAF, query * n_planes
             for first in range(0, n_octets, _OCTETS_PER_BYTE):
                 counts = zero_block(planes)
                 for octet in range(first, min(first + _OCTETS_PER_BYTE, n_octets)):
                     differing = zero_block(planes)
                     end = get(starts, octet + 1) - screen.masked
                     for plane in range(get(starts, octet), end):
-                        bits = same_columns(cells, own + plane * GROUP, counts)
-                        differing |= bits ^ tile_rows(planes, other + plane * width)
+                        others = tile_rows(planes, one + plane * LEAF, two + plane * LEAF)
+                        differing |= same_columns(cells, own + plane * GROUP, counts) ^ others
                     if screen.masked:
                         differing &= same_columns(cells, own + end * GROUP, counts)
-                        differing &= tile_rows(planes, other + end * width)
+                        differing &= tile_rows(planes, one + end * LEAF, two + end * LEAF)
                     counts += popcount(differing)
                 part = convert(counts, keys) * screen.unit
                 if first > 0 or screen.tiles.shape[1] > 0:
