@@ -39,14 +39,14 @@ def test_numbers_are_points_and_a_running_median_of_all_rows():
     plot = drawn(NUMBER, x, TARGET, y)
     assert len(plot.points.data) == MOST_POINTS
     np.testing.assert_allclose(plot.medians.yData, 2 * plot.medians.xData)
-    assert plot.getAxis("bottom").labelText == "x (7 missing; 3,000 of 19,993 rows drawn)"
+    assert plot.getAxis("bottom").title == "x (7 missing; 3,000 of 19,993 rows drawn)"
 
 
 def test_skewed_sizes_get_a_log_scale():
     sizes = np.random.default_rng(0).lognormal(10, 2, 200)
     plot = drawn(NUMBER, sizes, TARGET, np.arange(200.0))
-    assert plot.getAxis("bottom").labelText == "x (log scale)"
-    assert plot.getAxis("left").labelText == "y"
+    assert plot.getAxis("bottom").title == "x (log scale)"
+    assert plot.getAxis("left").title == "y"
     np.testing.assert_allclose(np.sort(plot.points.data["x"]), np.sort(np.log10(sizes)))
 
 
@@ -83,7 +83,7 @@ def test_two_categories_give_shares_and_rare_values_are_lumped():
 )
 def test_odd_columns_are_drawn_without_error(feature, x, target):
     plot = drawn(feature, x, target, [0, 1, 0, 1])
-    assert plot.getAxis("bottom").labelText.startswith("x")
+    assert plot.getAxis("bottom").title.startswith("x")
 
 
 def test_ticks_read_as_in_print():
@@ -96,7 +96,7 @@ def test_saved_images_have_whole_names_in_black_on_white_under_a_dark_theme(tmp_
 
     class Widget(PrintingMixin):
         def plots_for_paper(self):
-            return [bar_chart([typed, "b"], np.array([0.2, -0.1]), "<i>Score</i>")]
+            return [bar_chart([typed, "b"], np.array([0.2, -0.1]), "<i>Score</i>" + 20 * " wide")]
 
     light = application().palette()
     application().setPalette(QPalette(QColor("#333"), QColor("#333")))
@@ -109,7 +109,7 @@ def test_saved_images_have_whole_names_in_black_on_white_under_a_dark_theme(tmp_
         element.text.strip(): element.get("fill")
         for element in ElementTree.parse(tmp_path / "image.svg").findall(".//{*}text")
     }
-    assert texts[typed] == texts["<i>Score</i>"] == "#000000"
+    assert texts[typed] == texts["<i>Score</i>" + 20 * " wide"] == "#000000"
     image = QImage(str(tmp_path / "image.png"))
     assert image.pixelColor(100, 100) == QColor("white")
     assert image.dotsPerMeterX() * 0.0254 > 300

@@ -25,13 +25,25 @@ def tick_text(value: float) -> str:
     digits, _, power = f"{value:z.6g}".partition("e")
     if not power:
         return digits
-    return f"{digits}×10{str(int(power)).translate(_SUPERSCRIPTS)}".removeprefix("1×")
+    return f"{digits}×{_power_text(int(power))}".removeprefix("1×")
+
+
+def _power_text(power: int) -> str:
+    return f"10{str(power).translate(_SUPERSCRIPTS)}"
 
 
 class _Axis(AxisItem):
+    title = ""
+
     def __init__(self, side: str) -> None:
         super().__init__(side)
         self.setStyle(maxTickLevel=0, tickLength=4, tickAlpha=255, hideOverlappingLabels=False)
+
+    def fit_title(self) -> None:
+        """Cut the title short where it would run off the plot."""
+        length = self.size().width() if self.orientation == "bottom" else self.size().height()
+        shown = QFontMetrics(self.font()).elidedText(self.title, Qt.ElideMiddle, round(length) + 30)
+        self.setLabel(as_html(shown))
 
     def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
         """The finest round step that leaves room for the numbers."""
@@ -67,6 +79,8 @@ class Plot(PlotItem):
         self._key = _Key(justify="left")
         self.layout.addItem(self._key, 2, 3)
         self.reset()
+        for axis in axes.values():
+            axis.geometryChanged.connect(axis.fit_title)
 
     def reset(self) -> None:
         """Remove all that was drawn, and the titles and numbers of the axes."""
@@ -87,7 +101,8 @@ class Plot(PlotItem):
         axis = self.getAxis(side)
         axis.use_time(is_time)
         axis.enableAutoSIPrefix(False)
-        axis.setLabel(as_html(title))
+        axis.title = title
+        axis.fit_title()
         axis.setTicks(None if ticks is None else [list(ticks.items())])
         if side == "bottom":
             self.vb.setXRange(*span, padding=0)
@@ -114,8 +129,10 @@ class Plot(PlotItem):
         ticks = None
         if is_log:
             powers = range(int(np.ceil(low)), int(high // 1) + 1)
+            is_short = low > -5 and high < 6
             ticks = {
-                float(power): tick_text(10.0**power) for power in powers[:: len(powers) // 7 + 1]
+                float(power): tick_text(10.0**power) if is_short else _power_text(power)
+                for power in powers[:: len(powers) // 7 + 1]
             }
         note = "; ".join(filter(None, ("log scale" if is_log else "", *notes)))
         margin = 0.04 * (high - low) or 0.5
@@ -143,7 +160,7 @@ class Plot(PlotItem):
 
     def size_on_paper(self) -> QSize:
         left, bottom = self.getAxis("left"), self.getAxis("bottom")
-        titles = QSize(*(round(axis.label.boundingRect().width()) for axis in (bottom, left)))
+        titles = QSize(*(self._metrics().horizontalAdvance(axis.title) for axis in (bottom, left)))
         around = QSize(
             round(left.maximumWidth() + self.layout.columnMaximumWidth(3)) + 30,
             round(bottom.maximumHeight()) + 16,

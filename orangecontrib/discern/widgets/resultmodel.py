@@ -48,6 +48,7 @@ class Column(NamedTuple):
     number_format: str = ""  # none for text
     bar: Bar | None = None
     bar_colour: QColor | None = None  # by default that of the row's class, or of the sign
+    centred: bool = False  # for a word or two among columns of numbers
 
 
 class Content(NamedTuple):
@@ -165,7 +166,9 @@ class ResultModel(AbstractSortTableModel):
         if role == Qt.InitialSortOrderRole and column.bar:
             return Qt.DescendingOrder
         if role == Qt.TextAlignmentRole:
-            return Qt.AlignVCenter | (Qt.AlignHCenter if column.number_format else Qt.AlignLeft)
+            return Qt.AlignVCenter | (
+                Qt.AlignHCenter if column.number_format or column.centred else Qt.AlignLeft
+            )
         return column.tooltip if role == Qt.ToolTipRole else None
 
     def data(self, index: QModelIndex, role: int = Qt.DisplayRole) -> Any:
@@ -177,7 +180,8 @@ class ResultModel(AbstractSortTableModel):
         if role == Qt.DisplayRole:
             return self.text(row, index.column())
         if role == Qt.TextAlignmentRole:
-            return Qt.AlignVCenter | (Qt.AlignRight if column.number_format else Qt.AlignLeft)
+            side = Qt.AlignRight if column.number_format else Qt.AlignLeft
+            return Qt.AlignVCenter | (Qt.AlignHCenter if column.centred else side)
         if role == Qt.DecorationRole and content.icon:
             return content.icon(row)
         if role == BarRole and column.bar and not np.isnan(content.values[row]):
