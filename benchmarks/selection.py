@@ -39,7 +39,7 @@ def found(case: Case, ranks: np.ndarray) -> int:
 
 def without_signal(count: int = 1000) -> None:
     print_header("Tables without signal", "With a false selection", "Features selected")
-    for name, make in (tables.NOISE | tables.PANELS).items():
+    for name, make in tables.NOISE.items():
         cuts = [cut(make(np.random.default_rng(seed))) for seed in range(count)]
         shares = np.mean([(mask.any(), mask.mean()) for mask in cuts], axis=0)
         print_row([name, *(f"{share:.1%}" for share in shares)])

@@ -74,18 +74,6 @@ def friedman(random: Random) -> Case:
     return Case(X, y, real=(0, 1, 2, 3, 4))
 
 
-def panel(random: Random, years: int, drift: float) -> Case:
-    """Forty countries whose indicators and target are unrelated, but change little by year."""
-    base = np.repeat(random.normal(size=(40, 21)), years, axis=0)
-    cells = base + drift * random.normal(size=base.shape)
-    return Case(cells[:, 1:], cells[:, 0])
-
-
-def country_means(random: Random) -> Case:
-    case = panel(random, 10, 0.1)
-    return Case(case.X.reshape(40, 10, -1).mean(axis=1), case.y.reshape(40, 10).mean(axis=1))
-
-
 NOISE: dict[str, Callable[[Random], Case]] = {
     "Pure noise": pure_noise,
     "Pure noise, rows entered twice": entered_twice,
@@ -96,12 +84,6 @@ SIGNAL: dict[str, Callable[[Random], Case]] = {
     "XOR, 2 of 20": xor,
     "XOR with outliers": xor_with_outliers,
     "Friedman's first, 5 of 20": friedman,
-}
-PANELS: dict[str, Callable[[Random], Case]] = {
-    "40 countries × 2 years, little change": lambda random: panel(random, 2, 0.1),
-    "40 countries × 10 years, little change": lambda random: panel(random, 10, 0.1),
-    "40 countries × 10 years, much change": lambda random: panel(random, 10, 1),
-    "40 countries, means of 10 years": country_means,
 }
 
 

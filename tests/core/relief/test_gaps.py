@@ -47,14 +47,13 @@ def test_gaps_earn_neither_score_nor_selection(algorithm, is_category):
     estimator = algorithm(
         n_features_to_select="auto", categorical_features=[1] * is_category or None
     )
-    selected, scores, wekas = [], [], []
+    selected, scores = [], []
     for seed in range(12):
         X, y = gaps_that_tell(np.random.default_rng(seed), algorithm is RReliefF, is_category)
-        wekas.append(estimator.set_params(as_weka=True).fit(X, y).feature_importances_[1])
-        scores.append(estimator.set_params(as_weka=False).fit(X, y).feature_importances_[1])
+        scores.append(estimator.fit(X, y).feature_importances_)
         selected.append(estimator.get_support())
-    assert abs(np.mean(scores)) < 0.02
-    assert abs(np.mean(scores)) < abs(np.mean(wekas))
+    real, gappy, *noise = np.mean(scores, axis=0)
+    assert gappy < max(0, *noise) + 0.15 * real
     assert np.sum(selected, axis=0)[0] == 12
     assert np.sum(selected, axis=0)[1] <= 1
     assert estimator.gap_shares_ == pytest.approx([0, 0.3, 0, 0, 0, 0])

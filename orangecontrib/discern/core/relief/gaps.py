@@ -16,7 +16,7 @@ from orangecontrib.discern.core.relief.scores import ClassSums, RegressionSums
 from orangecontrib.discern.core.relief.search.graph import Graph
 from orangecontrib.discern.core.relief.search.space import Space
 from orangecontrib.discern.core.rows.scales import centred_ranks
-from orangecontrib.discern.core.rows.views import as_numbers
+from orangecontrib.discern.core.rows.views import indicators
 from orangecontrib.discern.core.simd.lanes import (
     aligned,
     full_like,
@@ -56,7 +56,7 @@ def _telling(data: TrainingData) -> np.ndarray:
         ranks = centred_ranks(data.target[:, None])
         targets = np.hstack([ranks, np.abs(ranks)])
     else:
-        targets, _ = as_numbers(data.target[:, None] * 1.0, np.array([True]))
+        targets = indicators(data.target)
     targets = (targets - targets.mean(axis=0)) / (targets.std(axis=0) + 1e-300)
     sums = targets.T @ np.isnan(data.values[:, gappy])
     variance = n_missing[gappy] * (1 - n_missing[gappy] / n_rows)

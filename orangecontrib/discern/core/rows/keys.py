@@ -29,6 +29,9 @@ class Key:
     @cached_property
     def codes(self) -> np.ndarray:
         """The values numbered from 0 in rising order, and −1 in gaps."""
+        steps = self.values - self.values.min()
+        if steps.max() < 4 * len(steps) and (steps == (whole := steps.astype(np.int64))).all():
+            return (np.cumsum(np.bincount(whole) > 0) - 1)[whole]  # Counting beats hashing.
         return pd.factorize(self.values, sort=True)[0]
 
     @cached_property
@@ -57,7 +60,7 @@ class Key:
     @cached_property
     def counts_up(self) -> bool:
         """Whether its numbers look handed out rather than measured: most steps are the least."""
-        steps = np.diff(np.unique(self.values[self.codes >= 0]))
+        steps = np.diff(np.unique(self.values[self.values == self.values]))
         return len(steps) > 0 and bool(np.median(steps) <= 1.1 * steps.min())
 
 

@@ -10,7 +10,7 @@ from orangecontrib.discern.core.inputs import TrainingData
 from orangecontrib.discern.core.rows.keys import Key
 from orangecontrib.discern.core.rows.scales import centred_ranks, evenly, some_features
 
-_SAMPLE_STEPS, _SAMPLE_FEATURES = 400, 24
+_SAMPLE_STEPS, _SAMPLE_FEATURES = 300, 24
 
 
 def find_series(data: TrainingData, times: list[Key]) -> Key | None:
@@ -50,9 +50,9 @@ def _persists(data: TrainingData, order: np.ndarray, time: Key) -> bool:
     before, after = cells[:n_steps], cells[n_steps:]
     known = (before == before) & (after == after)
     telling = known.sum(axis=0) >= max(5, n_steps / 4)
-    if not telling.any():
-        return False
     moving = ((before != after) & known).sum(axis=0) >= 0.6 * known.sum(axis=0)
+    if not telling.any() or moving[telling].mean() < (0.3 if time.is_time else 0.5):
+        return False
     # Sorting by the target or by a feature makes whatever goes with either look persistent.
     place = np.concatenate([steps, steps + 1]) / len(order)
     if data.classes is not None and len(data.classes) <= n_steps / 5:

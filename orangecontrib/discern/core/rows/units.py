@@ -13,7 +13,7 @@ import pandas as pd
 from orangecontrib.discern.core.inputs import TrainingData
 from orangecontrib.discern.core.rows.keys import Grouping, Key, groupings
 from orangecontrib.discern.core.rows.labels import Trust
-from orangecontrib.discern.core.rows.scales import centred_ranks, some_features
+from orangecontrib.discern.core.rows.scales import centred_ranks, evenly, some_features
 
 _SURPRISE = 3.5  # standard deviations from chance
 _FINALISTS = 4  # candidates that get the costlier checks
@@ -106,9 +106,11 @@ def namesakes(key: Key, others: list[Key]) -> list[Key]:
 
 
 def _same_groups(one: Key, other: Key) -> bool:
-    # The first rows rule out most columns at no cost.
-    heads = (key.values[:16, None] == key.values[:16] for key in (one, other))
-    if (next(heads) != next(heads)).mean() > 0.1:
+    # A few pairs of rows rule out most columns at no cost.
+    rows = evenly(len(one.values) - 1, 12)
+    rows = np.append(rows, rows + 1)
+    alike = [cells[:, None] == cells for cells in (one.values[rows], other.values[rows])]
+    if (alike[0] != alike[1]).sum() > 8:
         return False
     return one.n_codes == other.n_codes >= 0.95 * _n_pairs(one, other)
 
@@ -120,10 +122,15 @@ def _n_pairs(one: Key, other: Key) -> int:
 def _crossing(unit: Key, times: list[Key], grouped: dict[Key, Grouping]) -> Key | None:
     """A column that, together with the unit, tells the rows apart."""
     n_rows, n_units = len(unit.values), grouped[unit].size
+    one_unit = np.flatnonzero(unit.values == unit.values[n_rows // 2])[:200]
     for time in sorted(times, key=lambda key: not key.is_time):
         size = grouped[time].size if time in grouped else 0
         room = n_units * (size or n_rows) / n_rows  # for each row, pairs of values to choose from
-        if room >= 0.9 and (time.is_time or (size and room <= 3)) and _tells_apart(unit, time):
+        if room < 0.9 or not (time.is_time or (size and room <= 3)):
+            continue
+        # One unit's rows rule out most columns at no cost.
+        distinct = len(set(time.values[one_unit].tolist())) >= 0.9 * len(one_unit) - 0.2
+        if distinct and _tells_apart(unit, time):
             return time
     return None
 

@@ -65,14 +65,18 @@ def as_numbers(values: np.ndarray, is_category: np.ndarray) -> tuple[np.ndarray,
     """Tamed numbers, then indicators of the commonest categories; and the source of each column."""
     parts, sources = [tamed(values[:, ~is_category])], [np.flatnonzero(~is_category)]
     for column in np.flatnonzero(is_category):
-        cells = values[:, column, None]
-        counts = np.bincount(cells[cells == cells].astype(np.int64))
-        n_seen = np.count_nonzero(counts)
-        n_levels = 1 if n_seen == 2 else min(n_seen, _MOST_LEVELS)
-        levels = np.argsort(-counts, kind="stable")[:n_levels]
-        parts.append(np.where(cells == cells, cells == levels, np.nan))
-        sources.append(np.full(len(levels), column))
+        parts.append(indicators(values[:, column]))
+        sources.append(np.full(parts[-1].shape[1], column))
     return np.hstack(parts), np.concatenate(sources)
+
+
+def indicators(codes: np.ndarray) -> np.ndarray:
+    """A column of 0 and 1 for each of the commonest categories, or just one for two."""
+    known = codes == codes
+    counts = np.bincount(codes[known].astype(np.int64))
+    n_seen = np.count_nonzero(counts)
+    levels = np.argsort(-counts, kind="stable")[: 1 if n_seen == 2 else min(n_seen, _MOST_LEVELS)]
+    return np.where(known[:, None], codes[:, None] == levels, np.nan)
 
 
 def tamed(values: np.ndarray) -> np.ndarray:
@@ -109,8 +113,8 @@ class Panel:
 
         is_category = data.n_values[features] > 0
         numbers, sources = as_numbers(data.values[order[:, None], features], is_category)
-        target = data.target[order, None] * 1.0
-        targets, _ = as_numbers(target, np.array([data.classes is not None]))
+        target = data.target[order]
+        targets = tamed(target[:, None]) if data.classes is None else indicators(target)
         self.sources, self._width = features[sources], len(sources)
         self._cells = np.hstack([numbers, targets])
         self._known = self._cells == self._cells
