@@ -64,8 +64,8 @@ def word_counts(n_rows: int, width: int) -> str:
 
 def files() -> Iterator[tuple[str, Callable[[], str]]]:
     yield "200,000 × 50, 4 decimals", partial(numeric, 200_000)
-    yield "200,000 × 50, 17 digits", partial(numeric, 200_000, spell=repr)
-    yield "200,000 × 50, 20 nominal, quotes, 5% missing", partial(mixed, 200_000)
+    yield "20,000 × 50, 17 digits", partial(numeric, 20_000, spell=repr)
+    yield "20,000 × 50, 20 nominal, quotes, 5% missing", partial(mixed, 20_000)
     yield "20,000 × 50, 4 decimals", partial(numeric, 20_000)
     yield "150 × 5", partial(numeric, 150, 5)
     yield "100 × 20,000", partial(numeric, 100, 20_000)
