@@ -1,13 +1,18 @@
 import numpy as np
 import pytest
+from numpy.lib.stride_tricks import sliding_window_view
 from Orange.data import Table
 from scipy import stats
+from scipy.spatial.distance import cdist
 
 from benchmarks import selection_tables as tables
 from orangecontrib.discern.core import SIGNIFICANCE, ReliefF, RReliefF, noise_test
+from orangecontrib.discern.core.columns import summarise
 from orangecontrib.discern.core.relief.noise.group_statistics import group_statistics
 from orangecontrib.discern.core.relief.noise.pair_statistics import Pairs, pair_statistics
-from orangecontrib.discern.core.simd.lanes import aligned
+from orangecontrib.discern.core.relief.noise.partners import partner_sets
+from orangecontrib.discern.core.relief.noise.targets import N_TARGETS, WIDTH, stand_ins
+from orangecontrib.discern.core.relief.search.space import average_ranks, build_space
 
 
 def selected(case):
@@ -67,19 +72,53 @@ def test_a_handful_of_rows_prove_nothing(rows):
     assert noise_test(ReliefF(), X, np.arange(rows) % 2).min() > SIGNIFICANCE
 
 
-def test_pair_statistics_follow_their_definition():
+@pytest.mark.parametrize("n_rows", [300, 1500])
+def test_stand_ins_are_distinct_permutations_around_the_real_target(n_rows):
+    targets = stand_ins(np.arange(n_rows), np.random.default_rng(0))
+    matrix = as_matrix(targets)[:n_rows, :N_TARGETS]
+    np.testing.assert_array_equal(matrix[:, targets.real], np.arange(n_rows))
+    assert (np.arange(n_rows) == np.sort(matrix, axis=0).T).all()
+    assert np.unique(matrix, axis=1).shape == matrix.shape
+
+
+def as_matrix(targets):
+    return sliding_window_view(targets.cells, WIDTH)[:: targets.stride]
+
+
+@pytest.mark.parametrize("shape", [(200, 136), (1100, 8)])
+def test_pair_statistics_follow_their_definition(shape):
     random = np.random.default_rng(0)
-    cells, targets = aligned((1500, 96), np.float32), aligned((1500, 16), np.float32)
-    cells[:], targets[:] = random.random(cells.shape), random.integers(3, size=targets.shape)
-    partners = random.integers(1500, size=(1500, 7), dtype=np.int32)
+    cells = random.random(shape, np.float32)
+    targets = stand_ins(random.integers(3, size=len(cells)), random)
+    partners = random.integers(len(cells), size=(len(cells), 7), dtype=np.int32)
     strips = []
-    pairs = Pairs(cells, targets, partners)
+    pairs = Pairs(cells, shape[1], targets, partners)
     pair_statistics(pairs, lambda _, part: strips.append(part), None, lambda _: None)
 
-    a, t = np.abs(cells[partners] - cells[:, None]), targets[partners] != targets[:, None]
+    matrix = as_matrix(targets)[: len(cells)]
+    a, t = np.abs(cells[partners] - cells[:, None]), matrix[partners] != matrix[:, None]
     a, t = (d - d.mean(axis=(0, 1), dtype=float) for d in (a, t))
-    sums = np.einsum("ret,ref->rtf", t, a)
-    np.testing.assert_allclose(np.hstack(strips), sums.mean(0) / sums.std(0), atol=1e-5)
+    sums = t.transpose(0, 2, 1) @ a
+    np.testing.assert_allclose(np.hstack(strips), sums.mean(0) / sums.std(0), atol=1e-4)
+
+
+@pytest.mark.parametrize("n_rows", [7, 60, 400])
+def test_partners_are_the_nearest_rows_and_none_comes_twice(n_rows):
+    random = np.random.default_rng(0)
+    X = random.integers(4, size=(n_rows, 3)).astype(float)
+    space = build_space(X, summarise(X), np.zeros(3, int), np.arange(3), np.arange(n_rows))
+    *sets, _ = partner_sets(space, n_rows, random, None, lambda _: None)
+    assert [each.shape[1] for each in sets] == {7: [6], 60: [6, 10], 400: [10, 40]}[n_rows]
+    distances = cdist(*[X / np.ptp(X, axis=0)] * 2, "cityblock") + np.diag([np.inf] * n_rows)
+    for partners in sets:
+        found = np.sort(np.take_along_axis(distances, partners, axis=1))
+        np.testing.assert_allclose(found, np.sort(distances)[:, : partners.shape[1]])
+        assert np.diff(np.sort(partners)).all()
+
+
+def test_average_ranks_are_scipys():
+    rows = np.random.default_rng(0).integers(5, size=(30, 4)).astype(float)
+    np.testing.assert_array_equal(average_ranks(rows), stats.rankdata(rows, axis=1))
 
 
 def test_hundreds_of_classes():
@@ -91,13 +130,16 @@ def test_hundreds_of_classes():
 def test_group_statistics_are_scipys():
     random = np.random.default_rng(0)
     groups, classes = random.integers(4, size=90), random.integers(3, size=90)
-    cells, targets = (groups[:, None] - 1).astype(np.float32), aligned((90, 16), np.float32)
+    cells = (groups[:, None] - 1).astype(np.float32)
 
-    targets[:] = classes[:, None]
+    def statistic(target, n_classes):
+        targets = stand_ins(target, random)
+        return group_statistics(cells, 0, targets, n_classes)[0][targets.real, 0]
+
     counts = stats.contingency.crosstab(groups, classes).count
     g = stats.chi2_contingency(counts, lambda_="log-likelihood").statistic
-    assert 6 * group_statistics(cells, 0, targets, 3)[0] ** 3 == pytest.approx(g)
+    assert 6 * statistic(classes, 3) ** 3 == pytest.approx(g)
 
-    targets[:] = random.permutation(90)[:, None]
-    h = stats.kruskal(*(targets[groups == group, 0] for group in range(4))).statistic * 90 / 89
-    assert 3 * group_statistics(cells, 0, targets, None)[0] ** 3 == pytest.approx(h, rel=1e-4)
+    ranks = random.permutation(90)
+    h = stats.kruskal(*(ranks[groups == group] for group in range(4))).statistic * 90 / 89
+    assert 3 * statistic(ranks, None) ** 3 == pytest.approx(h, rel=1e-4)

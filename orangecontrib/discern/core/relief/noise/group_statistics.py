@@ -7,14 +7,13 @@ import numpy as np
 from scipy.special import xlogy
 
 from orangecontrib.discern.core.compilation import lean_kernel
+from orangecontrib.discern.core.relief.noise.targets import WIDTH, Targets
 from orangecontrib.discern.core.relief.search.space import commonness
 from orangecontrib.discern.core.simd.lanes import (
     aligned,
-    convert,
     full_like,
-    get,
     lesser,
-    load16,
+    load32,
     store,
     where,
 )
@@ -23,7 +22,7 @@ _MOST_GROUPS = 64  # and most classes; the rarest of more are taken together
 
 
 def group_statistics(
-    cells: np.ndarray, n_numeric: int, targets: np.ndarray, n_classes: int | None
+    cells: np.ndarray, n_numeric: int, targets: Targets, n_classes: int | None
 ) -> tuple[np.ndarray, np.ndarray]:
     """Near-normal `statistics[target, feature]`, and each feature's deviation in theory.
 
@@ -33,17 +32,20 @@ def group_statistics(
     groups, n_rows = _groups(cells, n_numeric), len(cells)
     depth = min(n_classes or 1, _MOST_GROUPS)
     sizes = np.zeros((len(groups), int(groups.max()) + 1), np.int64)
-    table = aligned((sizes.shape[1], depth, targets.shape[1]), np.float64)
-    sums = np.zeros((len(groups), targets.shape[1]))
-    x_log_x = xlogy(*[np.arange(n_rows + 1.0)] * 2)
-    _sum_over_cells(groups, targets, x_log_x, sizes, table, sums)
+    table = aligned((len(groups), sizes.shape[1], depth, WIDTH), np.float32)
+    table[...] = 0
+    target = targets.cells[targets.real :: targets.stride][:n_rows].astype(np.float64)
+    _tabulate(groups, targets, target.mean(), sizes, table)
 
-    target = targets[:, 0].astype(np.float64)
     if n_classes is None:
-        chi_squared = (sums - target.sum() ** 2 / n_rows) / target.var()
+        squares = np.square(table[:, :, 0], dtype=np.float64) / np.maximum(sizes, 1)[..., None]
+        chi_squared = squares.sum(axis=1) / target.var()
     else:
+        table[:, :, 0] = sizes[..., None] - table.sum(axis=2)
+        x_log_x = xlogy(*[np.arange(n_rows + 1.0)] * 2)
         totals = np.bincount(np.minimum(target, depth - 1).astype(np.int64))
         margins = x_log_x[sizes].sum(axis=1) + x_log_x[totals].sum() - x_log_x[n_rows]
+        sums = x_log_x.take(table.astype(np.int64)).sum(axis=(1, 2))
         chi_squared = 2 * (sums - margins[:, None])
     freedom = np.maximum((np.count_nonzero(sizes, axis=1) - 1) * max(depth - 1, 1), 1)
     return np.cbrt(np.maximum(chi_squared.T, 0) / freedom), np.sqrt(2 / (9 * freedom))
@@ -52,7 +54,7 @@ def group_statistics(
 def _groups(cells: np.ndarray, n_numeric: int) -> np.ndarray:
     """Per feature and row: equal stretches of a ranked number, or a category; missing is one."""
     count = min(max(3, round(len(cells) ** 0.25)), 8)
-    groups = np.empty(cells.shape[::-1], np.int64)
+    groups = np.empty(cells.shape[::-1], np.int32)
     groups[:n_numeric] = np.minimum(cells.T[:n_numeric] * count, count - 1)
     groups[n_numeric:] = cells.T[n_numeric:] + 1
     for feature in np.flatnonzero(groups.max(axis=1) >= _MOST_GROUPS):
@@ -61,34 +63,26 @@ def _groups(cells: np.ndarray, n_numeric: int) -> np.ndarray:
 
 
 @lean_kernel
-def _sum_over_cells(
-    groups: np.ndarray,
-    targets: np.ndarray,
-    x_log_x: np.ndarray,
-    sizes: np.ndarray,
-    table: np.ndarray,
-    sums: np.ndarray,
+def _tabulate(
+    groups: np.ndarray, targets: Targets, mean: float, sizes: np.ndarray, table: np.ndarray
 ) -> None:
-    """Per feature and target: Σ x log x over the counts of classes in groups, or Σ sum² / size.
+    """Count the rows in `sizes[feature, group]` and in `table[feature, group, class, target]`.
 
-    `table[group, class, target]` is working memory. For a numeric target it has one class.
+    Class 0 is left out, as it is the rest. A numeric target has one class, and is summed less its
+    mean, which keeps the sums small enough for float32.
     """
-    n_groups, depth, width = table.shape
-    zeros = full_like(load16(table, 0), 0)
-    for feature in range(len(groups)):
-        for at in range(0, table.size, 16):
-            store(table, at, zeros)
-        for row in range(len(targets)):
+    n_features, n_groups, depth, _ = table.shape
+    zeros = full_like(load32(table, 0), 0)
+    for feature in range(n_features):
+        for row in range(groups.shape[1]):
             group = groups[feature, row]
             sizes[feature, group] += 1
-            for first in range(0, width, 16):
-                values = convert(load16(targets, row * width + first), table)
-                for label in range(depth):
-                    at = (group * depth + label) * width + first
-                    part = where(lesser(values, depth - 1) != label, zeros, 1)
-                    store(table, at, load16(table, at) + (part if depth > 1 else values))
-        for cell in range(n_groups * depth):
-            size = max(sizes[feature, cell // depth], 1)
-            for target in range(width):
-                x = get(table, cell * width + target)
-                sums[feature, target] += get(x_log_x, np.int64(x)) if depth > 1 else x * x / size
+            for first in range(0, WIDTH, 32):
+                values = load32(targets.cells, row * targets.stride + first)
+                at = (feature * n_groups + group) * depth * WIDTH + first
+                if depth == 1:
+                    store(table, at, load32(table, at) + (values - mean))
+                for label in range(1, depth):
+                    at += WIDTH
+                    matches = where(lesser(values, depth - 1) != label, zeros, 1)
+                    store(table, at, load32(table, at) + matches)

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
-from scipy.stats import rankdata
 
 from orangecontrib.discern.core.columns import ColumnSummary, read_only, summarise
 from orangecontrib.discern.core.compilation import inline, lean_kernel
@@ -125,11 +124,25 @@ def to_ranks(
     for start in range(0, len(numeric), step):
         callback(0.0)  # a chance to cancel
         columns = numeric[start : start + step]
-        part = np.ascontiguousarray(values[:, columns].T)
+        part = values.T[columns]
         missing = np.isnan(part)
         part[missing] = np.inf
-        ranked[:, columns] = np.where(missing, np.nan, rankdata(part, axis=1)).T
+        ranked.T[columns] = np.where(missing, np.nan, average_ranks(part))
     return ranked, summarise(ranked)
+
+
+def average_ranks(rows: np.ndarray) -> np.ndarray:
+    """SciPy's `rankdata` along each row. Ties share a rank, so a fast, unstable sort will do."""
+    length = rows.shape[-1]
+    order = np.argsort(rows).ravel() + np.repeat(np.arange(0, rows.size, length), length)
+    ascending = rows.take(order)
+    is_first = np.append(True, ascending[1:] != ascending[:-1])
+    is_first[::length] = True
+    starts = np.flatnonzero(is_first)
+    counts = np.diff(starts, append=rows.size)
+    ranks = np.empty(rows.size)
+    ranks[order] = np.repeat(starts % length + (counts + 1) / 2, counts)
+    return ranks.reshape(rows.shape)
 
 
 def _scales(low: Any, high: Any) -> tuple[Any, Any, Any]:
