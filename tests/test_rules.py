@@ -28,8 +28,12 @@ from tests.learning_cases import (
 each_method = pytest.mark.parametrize("method", METHODS)
 
 
+def enriched_rules(model):
+    return rules_table(model)[np.isnan(model.estimator.rules_.points)]
+
+
 def coverage_by_text(model, data):
-    rules = rules_table(model)
+    rules = enriched_rules(model)
     covered, classes = cover_matrix(rules, data), rules.get_column("Class")
     return np.column_stack([covered[classes == code].mean(axis=0) for code in model.ruleset_codes])
 
@@ -76,7 +80,8 @@ def test_the_rulesets_sum_up_the_training_rows(method):
     for code, ruleset in enumerate(rulesets_table(model)):
         coverage = model.coverage(data)[:, code]
         own, rest = coverage[code == data.Y], coverage[code != data.Y]
-        assert ruleset["Generated"] >= ruleset["Kept"] == len(find_rules(model, ruleset[0].value))
+        points = model.estimator.rules_.points[find_rules(model, ruleset[0].value)]
+        assert ruleset["Generated"] >= ruleset["Kept"] == np.isnan(points).sum()
         assert float(ruleset["Uniformity"]) == pytest.approx(own.std())
         assert float(ruleset["Midpoint"]) == pytest.approx((own.mean() + rest.mean()) / 2)
 

@@ -55,7 +55,7 @@ class StochasticDiscriminationModel(Model):
 
     @property
     def n_rules(self) -> int:
-        return int(self.estimator.n_kept_.sum())
+        return self.estimator.n_rules_
 
     def ruleset_of(self, class_name: str) -> int:
         """The position of a class's ruleset."""
@@ -177,6 +177,7 @@ class StochasticDiscriminationLearner(Learner, LearnerScorer):
     class_type = DiscreteVariable
     feature_type = Variable
 
+    class_weight: Any = None  # also for learners that were pickled without one
     _fit_callback: Callable[[float], object] | None = None
 
     def __init__(
@@ -192,6 +193,7 @@ class StochasticDiscriminationLearner(Learner, LearnerScorer):
         batch_size: int | None = None,
         uniformity_threshold: float = 0.1,
         preprocessors: Any = None,
+        class_weight: Any = None,
     ) -> None:
         super().__init__(preprocessors)
         self.use_default_preprocessors = True
@@ -205,6 +207,7 @@ class StochasticDiscriminationLearner(Learner, LearnerScorer):
         self.max_length = max_length
         self.batch_size = batch_size
         self.uniformity_threshold = uniformity_threshold
+        self.class_weight = class_weight
 
     @property
     def params(self) -> dict[str, Any]:

@@ -2,6 +2,9 @@ from .compilation import on_compilation as on_compilation
 from .discrimination.classifier import (
     StochasticDiscriminationClassifier as StochasticDiscriminationClassifier,
 )
+from .discrimination.regressor import (
+    StochasticDiscriminationRegressor as StochasticDiscriminationRegressor,
+)
 from .relief.estimators import ReliefF as ReliefF
 from .relief.estimators import RReliefF as RReliefF
 from .relief.noise.verdict import Verdict as Verdict

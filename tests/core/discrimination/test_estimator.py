@@ -11,12 +11,17 @@ from numpy.testing import assert_array_equal, assert_equal
 from sklearn.exceptions import NotFittedError
 
 from orangecontrib.discern.core import StochasticDiscriminationClassifier as Classifier
+from orangecontrib.discern.core import StochasticDiscriminationRegressor as Regressor
 from orangecontrib.discern.core.rules.growing import jobs
 from tests.core.discrimination.tables import METHODS, for_mixed, mixed
 from tests.core.scikit_checks import WEIGHTS_AS_REPEATS, checks_of
 
 test_scikit_learn_checks = checks_of(
-    Classifier(rules_per_row=8), Classifier("classic", n_rules=100), skip=WEIGHTS_AS_REPEATS
+    Classifier(rules_per_row=8), Regressor(), skip=WEIGHTS_AS_REPEATS
+)
+# The midpoint treats all classes alike, whatever they weigh.
+test_scikit_learn_checks_of_the_classic_method = checks_of(
+    Classifier("classic", n_rules=100), skip=(*WEIGHTS_AS_REPEATS, "check_class_weight")
 )
 
 

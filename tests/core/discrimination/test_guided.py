@@ -80,19 +80,22 @@ def test_anchors_leave_no_row_uncovered():
     assert np.quantile(covering, 0.05) > 30 * (recipe.N_MEMBERS - 1) * 0.8
 
 
-def test_the_calibrator_minimises_its_penalised_loss():
+def test_the_calibrator_minimises_its_penalised_loss_without_a_negative_slope():
     rng = np.random.default_rng(0)
     target, weights, inputs = rng.integers(3, size=200), rng.random(200), rng.random((3, 8, 200))
-    inputs[target, :2, np.arange(200)] += 0.3
+    inputs[target, :4, np.arange(200)] += [0.3, 0.3, -0.3, -0.3]
+    usual, firmness = np.tile([2.0, 0, 0, 0], 2), 0.05
 
     def loss(point):
         slopes, intercepts = point[:8], point[8:]
         logs = log_softmax(slopes @ inputs + intercepts[:, None], axis=0)[target, np.arange(200)]
-        ridge = recipe.SLOPE_RIDGE * ((slopes - [recipe.PRIOR_SLOPE, 0, 0, 0] * 2) ** 2).sum()
+        ridge = firmness * ((slopes - usual) ** 2).sum()
         return -weights @ logs + (ridge + recipe.INTERCEPT_RIDGE * intercepts @ intercepts) / 2
 
-    found = np.concatenate(fit_calibrator(inputs, target, weights))
-    assert loss(found) == pytest.approx(minimize(loss, np.zeros(11)).fun, abs=0.02)
+    found = fit_calibrator(inputs, target, weights, usual, firmness)
+    best = minimize(loss, np.zeros(11), bounds=[(0, None)] * 8 + [(None, None)] * 3)
+    assert loss(np.concatenate(found)) == pytest.approx(best.fun, abs=0.02)
+    assert found.slopes.min() == found.slopes[2] == found.slopes[3] == 0
 
 
 def test_the_probability_curve_rises_with_coverage():

@@ -18,7 +18,10 @@ class Fitted:
         self.model = for_mixed(method, rules_per_row=2).fit(self.X, self.y, self.weights)
         self.rules = self.model.rules_
         self.covers = naive.rule_covers(self.rules, self.X)
-        self.by_class = [self.covers[self.rules.ruleset == own] for own in range(3)]
+        self.listed = [
+            (self.rules.ruleset == own) & np.isnan(self.rules.points) for own in range(3)
+        ]
+        self.by_class = [self.covers[listed] for listed in self.listed]
 
 
 @pytest.fixture(
@@ -38,13 +41,13 @@ def test_coverage_is_the_share_of_covering_rules(fitted):
     X = mixed(600, seed=5)[0]
     X[:50, 0] = fitted.rules.value[fitted.rules.feature == 0][:50]  # exactly on a cut
     covers = naive.rule_covers(fitted.rules, X)
-    expected = [covers[fitted.rules.ruleset == own].mean(axis=0) for own in range(3)]
+    expected = [covers[listed].mean(axis=0) for listed in fitted.listed]
     assert_allclose(fitted.model.coverage(X).T, expected)
 
 
 def test_every_rule_is_enriched_with_the_shares_that_it_states(fitted):
     for own, covers in enumerate(fitted.by_class):
-        inside, listed = fitted.y == own, fitted.rules.ruleset == own
+        inside, listed = fitted.y == own, fitted.listed[own]
         of_class = np.average(covers, axis=1, weights=fitted.weights * inside)
         of_rest = np.average(covers, axis=1, weights=fitted.weights * ~inside)
         assert_allclose(fitted.rules.class_share[listed], of_class, rtol=1e-5)
@@ -108,7 +111,8 @@ def test_a_row_gets_the_same_answer_among_any_number_of_others(fitted, n_rows):
 def test_evidence_weighs_rules_by_size_and_counts_near_misses(n_classes):
     X, y = mixed(710, n_classes)
     estimator = for_mixed().fit(X, y)
-    rules, codes = estimator._model.rules, estimator._codes(X)
+    rules = estimator._model.rules
+    codes = rules.conditions.encode(estimator.encode(X))
     words = rules.conditions.bitsets(codes, np.arange(len(X)))
     met = np.unpackbits(words.view(np.uint8), axis=1, count=len(X), bitorder="little")
     scheme = evidence_scheme(rules, n_classes)

@@ -59,8 +59,8 @@ def test_no_value_of_a_training_row_is_saved(model):
 
 
 def test_a_newer_format_is_refused_with_advice(model):
-    with pytest.raises(ValueError, match=r"format 2, .* Upgrade"):
-        Classifier.from_state(model.export_state() | {"format_version": 2})
+    with pytest.raises(ValueError, match=r"format 3, .* Upgrade"):
+        Classifier.from_state(model.export_state() | {"format_version": 3})
 
 
 def test_an_unfitted_estimator_keeps_its_parameters():

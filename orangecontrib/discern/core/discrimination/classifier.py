@@ -1,54 +1,42 @@
 """The scikit-learn estimator. It checks what it is given and hands the work on."""
 
-from functools import cached_property
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import ClassifierMixin
 from sklearn.isotonic import isotonic_regression
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
+from orangecontrib.discern.core.discrimination.base import DiscriminationEstimator, Request
 from orangecontrib.discern.core.discrimination.model import Model
 from orangecontrib.discern.core.discrimination.prediction import Predictor
 from orangecontrib.discern.core.discrimination.state import (
-    State,
-    check_version,
     model_from_state,
     model_to_state,
 )
-from orangecontrib.discern.core.inputs import prediction_values, row_weights, training_data
-from orangecontrib.discern.core.parameters import generator
-from orangecontrib.discern.core.progress import Callback, stage
+from orangecontrib.discern.core.inputs import row_weights
 from orangecontrib.discern.core.rules.listing import (
     ListedRules,
     Recurring,
-    RuleTable,
 )
 from orangecontrib.discern.core.rules.replay import (
     Stages,
     replay_on,
 )
+from orangecontrib.discern.core.rules.storage import State
 from orangecontrib.discern.core.scikit import TagsMixin
 
-_ABOUT_THE_DATA = (
-    "classes_",
-    "categories_",
-    "n_features_in_",
-    "feature_names_in_",
-    "n_left_out_",
-    "n_infinite_",
-)
 
-
-class StochasticDiscriminationClassifier(TagsMixin, ClassifierMixin, BaseEstimator):
+class StochasticDiscriminationClassifier(TagsMixin, ClassifierMixin, DiscriminationEstimator):
     """Classifies a row by the share of each class's many weak rules that cover it.
 
     Parameters
     ----------
     method : "guided" or "classic"
-        Guided rules grow around rows that few rules cover yet, and held-out rows calibrate the
-        probabilities. Classic rules are drawn blindly and decide at the midpoint.
+        Guided rules grow around rows that few rules cover yet, held-out rows calibrate the
+        probabilities, and correcting rules mend what is left. Classic rules are drawn blindly and
+        decide at the midpoint.
     uniformity : "batch", "fixed", "annealing", "decreasing", "increasing" or "none"
         How enriched rules are chosen so that they cover their class evenly.
     target_class : label, optional
@@ -68,6 +56,8 @@ class StochasticDiscriminationClassifier(TagsMixin, ClassifierMixin, BaseEstimat
         The enriched rules in a batch: by default 2 if guided and 6 if classic.
     uniformity_threshold : float
         The threshold of "fixed", where that of "annealing" ends and that of "increasing" starts.
+    class_weight : None, "balanced" or {label: factor}
+        Multiplies the weights of each class's rows. "balanced" makes the classes weigh the same.
 
     Attributes
     ----------
@@ -78,9 +68,15 @@ class StochasticDiscriminationClassifier(TagsMixin, ClassifierMixin, BaseEstimat
         The mean coverage of the training rows of the class and of the rest, the middle between
         them, and the standard deviation in the class.
     n_generated_, n_kept_, budget_exhausted_ : (rulesets,)
-        Rules tried, rules in the model, and whether attempts ran out before it was complete.
+        Enriched rules tried, those in the model, and whether attempts ran out.
     rules_ : RuleTable
+    n_rules_ : int
+        Its length: the enriched rules and the correcting ones.
     feature_importances_ : (features,)
+    held_out_loss_ : float
+        Guided only. The Brier score of the training rows, each under the member that never saw it.
+    frequencies_ : Frequencies
+        None for a model that was saved in format 1.
     n_left_out_, n_infinite_ : int
         Rows without a target or weight, and infinite cells, which count as missing.
     """
@@ -98,6 +94,7 @@ class StochasticDiscriminationClassifier(TagsMixin, ClassifierMixin, BaseEstimat
         max_length: int | None = None,
         batch_size: int | None = None,
         uniformity_threshold: float = 0.1,
+        class_weight: Any = None,
     ) -> None:
         self.method = method
         self.uniformity = uniformity
@@ -110,35 +107,7 @@ class StochasticDiscriminationClassifier(TagsMixin, ClassifierMixin, BaseEstimat
         self.max_length = max_length
         self.batch_size = batch_size
         self.uniformity_threshold = uniformity_threshold
-
-    def fit(
-        self, X: Any, y: Any, sample_weight: Any = None, callback: Callback | None = None
-    ) -> Self:
-        """Grow the rules. `callback` gets the share done, and cancels by raising."""
-        # Imported here, so that opening and using a model loads nothing that fits one.
-        from orangecontrib.discern.core.discrimination.fitting import fit_model
-        from orangecontrib.discern.core.discrimination.settings import MAX_CLASSES, checked_settings
-
-        settings = checked_settings(self)
-        # A fit that fails must not leave the old rules beside the new features.
-        for name in ("_model", "_predictor", "_listing"):
-            self.__dict__.pop(name, None)
-        data = training_data(self, X, y, sample_weight)
-        assert data.classes is not None
-        if len(data.classes) > MAX_CLASSES:
-            raise ValueError(
-                f"The target has {len(data.classes):,} classes, and the limit is {MAX_CLASSES:,}. "
-                "Is it an identifier or a quantity?"
-            )
-        rng = generator(self.random_state)
-        model = fit_model(data, self._classes_with_rules(data.classes), settings, rng, callback)
-        stage(callback)(1.0)
-        self.classes_ = data.classes
-        self.categories_ = data.categories
-        self.n_left_out_ = data.n_left_out
-        self.n_infinite_ = data.n_infinite
-        self._adopt(model)
-        return self
+        self.class_weight = class_weight
 
     def predict(self, X: Any) -> np.ndarray:
         """The most probable class of each row."""
@@ -147,33 +116,17 @@ class StochasticDiscriminationClassifier(TagsMixin, ClassifierMixin, BaseEstimat
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """The probabilities, (rows, classes)."""
-        values = self._values(X)
+        return self.predict_encoded(self.encode(X))
+
+    def predict_encoded(self, values: np.ndarray) -> np.ndarray:
+        """`predict_proba` for rows as `encode` gives them."""
+        values = self._checked(values)
         return self._predictor.probabilities(values)
 
     def coverage(self, X: Any) -> np.ndarray:
-        """The share of each ruleset's rules that cover each row: (rows, rulesets)."""
-        values = self._values(X)
+        """The share of each ruleset's enriched rules that cover each row: (rows, rulesets)."""
+        values = self.encode(X)
         return self._predictor.coverage(values)
-
-    @property
-    def feature_importances_(self) -> np.ndarray:
-        check_is_fitted(self)
-        return self._model.rules.importances(self.n_features_in_)
-
-    @property
-    def rules_(self) -> RuleTable:
-        check_is_fitted(self)
-        return self._listing.table
-
-    def covered_rows(self, X: Any, rules: Any) -> np.ndarray:
-        """For each row, how many of these rules, given as positions in `rules_`, cover it."""
-        values = self._values(X)
-        return self._listing.count_covering(values, np.asarray(rules, np.int64))
-
-    def covering_rules(self, x: Any) -> np.ndarray:
-        """The positions in `rules_` of the rules that cover a table's only row."""
-        row = self._only_row(x)
-        return self.rules_.covering(row)
 
     def recurring_conditions(self, x: Any, ruleset: int) -> Recurring:
         """The conditions that recur among a ruleset's rules that cover a table's only row."""
@@ -198,7 +151,7 @@ class StochasticDiscriminationClassifier(TagsMixin, ClassifierMixin, BaseEstimat
             if steps is not None:
                 raise ValueError("The training summary has fixed steps; give rows to choose them.")
             return self._model.summaries[ruleset]
-        codes = self._codes(X)
+        codes = self._model.rules.conditions.encode(self.encode(X))
         labels = pd.Series(np.nan, range(len(codes))) if y is None else pd.Series(column_or_1d(y))
         if len(labels) != len(codes):
             raise ValueError(f"There are {len(codes)} rows but {len(labels)} targets.")
@@ -220,49 +173,11 @@ class StochasticDiscriminationClassifier(TagsMixin, ClassifierMixin, BaseEstimat
             return coverage[seen], probability[seen]
         return coverage[seen], isotonic_regression(probability[seen])
 
-    def export_state(self) -> State:
-        """The fitted estimator as a dictionary of arrays and plain values, without any rows."""
-        check_is_fitted(self)
-        about = {name: vars(self)[name] for name in _ABOUT_THE_DATA if name in vars(self)}
-        return {"parameters": self.get_params(deep=False), **about, **model_to_state(self._model)}
+    def _fit(self, request: Request) -> tuple[Model, np.ndarray]:
+        from orangecontrib.discern.core.discrimination.fitting import fit_model
+        from orangecontrib.discern.core.discrimination.settings import checked_settings
 
-    @classmethod
-    def from_state(cls, state: State) -> Self:
-        """The estimator that `export_state` described."""
-        estimator = cls()
-        estimator.__setstate__(state)
-        return estimator
-
-    def __getstate__(self) -> State:
-        if self.__sklearn_is_fitted__():
-            return self.export_state()
-        return {"parameters": vars(self)}
-
-    def __setstate__(self, state: State) -> None:
-        fitted = "format_version" in state
-        if fitted:
-            check_version(state)
-        self.__dict__.update(type(self)().get_params(), **state["parameters"])
-        if fitted:
-            self.__dict__.update({name: state[name] for name in _ABOUT_THE_DATA if name in state})
-            self._adopt(model_from_state(state))
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return "_model" in vars(self)
-
-    @cached_property
-    def _listing(self) -> ListedRules:
-        return ListedRules(self._model.rules, self.ruleset_classes_)
-
-    def _classes_with_rules(self, classes: np.ndarray) -> np.ndarray:
-        if self.target_class is None or len(classes) == 1:
-            return np.arange(len(classes))
-        labels = classes.tolist()
-        if self.target_class not in labels:
-            raise ValueError(f"target_class is {self.target_class!r}, but no row has that class.")
-        if len(classes) > 2:
-            return np.arange(len(classes))
-        return np.array([labels.index(self.target_class)])
+        return fit_model(request, checked_settings(self, request.data))
 
     def _adopt(self, model: Model) -> None:
         classes = model.ruleset_classes
@@ -275,17 +190,23 @@ class StochasticDiscriminationClassifier(TagsMixin, ClassifierMixin, BaseEstimat
         self.n_kept_ = self._predictor.n_rules
         self.n_generated_ = model.effort.n_generated[classes]
         self.budget_exhausted_ = model.effort.exhausted[classes]
+        findings: Any = model.findings or (
+            model.rules.importances(self.n_features_in_),
+            None,
+            np.nan,
+        )
+        self.feature_importances_, self.frequencies_, loss = findings
+        self.held_out_loss_ = float(loss)
+        self.n_rules_ = len(model.rules) + (model.additive.rules.n_rules if model.additive else 0)
 
-    def _values(self, X: Any) -> np.ndarray:
-        check_is_fitted(self)
-        return prediction_values(self, X, self.categories_)
+    def _list_rules(self) -> ListedRules:
+        additive = self._model.additive
+        return ListedRules(
+            additive.rules if additive else None, self._model.rules, self.ruleset_classes_
+        )
 
-    def _only_row(self, x: Any) -> np.ndarray:
-        values = self._values(x)
-        if len(values) != 1:
-            raise ValueError(f"Rules are listed for one row at a time, not for {len(values)}.")
-        return values[0]
+    def _model_state(self) -> State:
+        return model_to_state(self._model)
 
-    def _codes(self, X: Any) -> np.ndarray:
-        values = self._values(X)
-        return self._model.rules.conditions.encode(values)
+    def _model_from(self, state: State) -> Model:
+        return model_from_state(state)

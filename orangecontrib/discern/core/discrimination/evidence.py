@@ -3,13 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import softmax
 
 from orangecontrib.discern.core.rules.counting import Scheme
-from orangecontrib.discern.core.rules.rules import N_KINDS, SIZE_RATIO, Rules
+from orangecontrib.discern.core.rules.rules import N_GRADES, N_KINDS, SIZE_RATIO, Rules
 
-# Saved models depend on these two.
-_N_GRADES = 16
+# Saved models depend on this.
 SIZE_POWERS = (0.0, 0.5, -0.5)
 _LEAST_MEAN = 1e-6  # below it, rules cover only rows of no weight to speak of
 
@@ -18,7 +16,7 @@ def evidence_scheme(rules: Rules, n_classes: int) -> Scheme:
     """Per class and kind: covering rules, the same favouring large and small ones, near misses."""
     labels, n_slots = rules.labels, n_classes * N_KINDS
     slots = labels.target_class.astype(np.min_scalar_type(n_slots)) * N_KINDS + labels.kind
-    sizes = float(SIZE_RATIO) ** np.arange(_N_GRADES)
+    sizes = float(SIZE_RATIO) ** np.arange(N_GRADES)
     factors = (sizes[:, None] ** SIZE_POWERS).astype(np.float32)
     return Scheme(n_slots, slots, labels.grade, factors, near_misses=True)
 
@@ -29,11 +27,11 @@ def evidence_means(rules: Rules, scheme: Scheme, n_members: int) -> np.ndarray:
     For near misses, that of the plain count stands in.
     """
     labels = rules.labels
-    groups = (labels.member.astype(np.intp) * scheme.n_slots + scheme.slots) * _N_GRADES
+    groups = (labels.member.astype(np.intp) * scheme.n_slots + scheme.slots) * N_GRADES
     by_grade = np.bincount(
-        groups + labels.grade, labels.class_share, n_members * scheme.n_slots * _N_GRADES
+        groups + labels.grade, labels.class_share, n_members * scheme.n_slots * N_GRADES
     )
-    means = by_grade.reshape(-1, _N_GRADES) @ scheme.factors
+    means = by_grade.reshape(-1, N_GRADES) @ scheme.factors
     means = np.column_stack([means, means[:, 0]])
     return means.reshape(n_members, -1, N_KINDS * scheme.n_sums)
 
@@ -52,8 +50,6 @@ class Calibrator(NamedTuple):
     slopes: np.ndarray  # (inputs,)
     intercepts: np.ndarray  # (classes,)
 
-    def probabilities(self, inputs: np.ndarray) -> np.ndarray:
+    def scores(self, inputs: np.ndarray) -> np.ndarray:
         """(classes, rows), from (classes, inputs, rows)."""
-        return softmax(
-            np.einsum("cir,i->cr", inputs, self.slopes) + self.intercepts[:, None], axis=0
-        )
+        return np.einsum("cir,i->cr", inputs, self.slopes) + self.intercepts[:, None]

@@ -1,19 +1,23 @@
 """The classifier's fit, from the training rows to the model."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
+from orangecontrib.discern.core.discrimination.base import Request
 from orangecontrib.discern.core.discrimination.classic import grow_classic
-from orangecontrib.discern.core.discrimination.guided import calibrate, grow_guided
-from orangecontrib.discern.core.discrimination.model import Model
+from orangecontrib.discern.core.discrimination.deciding import decide, undecided
+from orangecontrib.discern.core.discrimination.guided import grow_guided
+from orangecontrib.discern.core.discrimination.holdout import hold_out, hold_out_nothing
+from orangecontrib.discern.core.discrimination.model import Findings, Model
 from orangecontrib.discern.core.discrimination.settings import Settings
-from orangecontrib.discern.core.inputs import TrainingData
 from orangecontrib.discern.core.progress import Callback, stage
 from orangecontrib.discern.core.rules.cells import whole_table
 from orangecontrib.discern.core.rules.counting import class_counter
 from orangecontrib.discern.core.rules.growing import recipe
 from orangecontrib.discern.core.rules.growing.jobs import run_jobs
+from orangecontrib.discern.core.rules.growing.levels import count_levels
 from orangecontrib.discern.core.rules.growing.training import Training, prepare
 from orangecontrib.discern.core.rules.replay import (
     SUMMARY_STEPS,
@@ -33,27 +37,27 @@ _RULESETS_AT_ONCE = 32
 _COUNTS_AT_ONCE = 2**22  # rows × classes
 
 
-def fit_model(
-    data: TrainingData,
-    classes: np.ndarray,
-    settings: Settings,
-    rng: np.random.Generator,
-    callback: Callback | None,
-) -> Model:
-    """Grow a ruleset for each of `classes`, and measure how it covers the training rows."""
+def fit_model(request: Request, settings: Settings) -> tuple[Model, np.ndarray]:
+    """The model, and the held-out probabilities of each given row."""
+    classes, rng, callback = settings.ruleset_classes, request.rng, request.callback
+    holdout = hold_out(request) if settings.guided else hold_out_nothing(request.data)
+    data = holdout.data
+    data = replace(data, weights=data.weights * settings.class_factors[data.target])
     in_cells = len(data.target) > recipe.CELL_ROWS
     max_cuts = recipe.MOST_CUTS_IN_CELLS if in_cells else recipe.MOST_CUTS
-    training = prepare(data, max_cuts, rng, stage(callback, 0, 0.05))
-    growing = stage(callback, 0.05, 0.85)
-    calibrator, curves = None, np.zeros((len(classes), 2, 0), np.float32)
-    if len(training.class_weights) < 2 or not training.conditions.n_conditions:
-        rules, effort = run_jobs([], training, whole_table(), settings.plan, growing)
+    training = prepare(data, holdout.folds, max_cuts, rng, stage(callback, 0, 0.05))
+    decision = None
+    if not training.can_learn:
+        rules, effort = run_jobs([], training, whole_table(), settings.plan, callback)
     elif settings.guided:
-        rules, effort = grow_guided(training, settings, rng, growing)
+        rules, effort = grow_guided(training, settings, rng, stage(callback, 0.05, 0.6))
         # Only afterwards may the held-out rows have a say in which rules stay.
-        calibrator, curves = calibrate(rules, training, stage(callback, 0.85, 0.9))
+        if len(rules):
+            decision = decide(
+                rules, training, data.values, settings, rng, stage(callback, 0.6, 0.9)
+            )
     else:
-        rules, effort = grow_classic(training, classes, settings, rng, growing)
+        rules, effort = grow_classic(training, classes, settings, rng, stage(callback, 0.05, 0.9))
     training.whole = None
     rules = rules.only_enriched()
     sample = training.sample(_SUMMARY_ROWS)
@@ -62,7 +66,30 @@ def fit_model(
         moments = _moments_of_all(rules, classes, training, stage(callback, 0.94, 1))
     spread = Spread(*np.nan_to_num(spread_of(moments)))
     shares = training.class_weights / training.class_weights.sum()
-    return Model(rules.trimmed(), effort, shares, classes, spread, summaries, calibrator, curves)
+
+    decision = decision or undecided(
+        shares, len(classes), training.origin if settings.guided else training.origin[:0]
+    )
+    n_columns, (by_shares, by_coverage, loss) = data.values.shape[1], decision.losses
+    credits = [(by_shares - by_coverage, rules.importances(n_columns))]
+    if decision.additive:
+        credits.append((by_coverage - loss, decision.additive.rules.credit(n_columns)))
+    findings = Findings.of(
+        credits, count_levels(training, data.values), loss if settings.guided else np.nan
+    )
+    model = Model(
+        rules.trimmed(),
+        effort,
+        shares,
+        classes,
+        spread,
+        summaries,
+        decision.calibrator,
+        decision.curves,
+        decision.additive,
+        findings,
+    )
+    return model, holdout.for_given_rows(decision.rows, decision.held_out)
 
 
 def _summarise(

@@ -1,40 +1,33 @@
-"""The guided method: members grow rules around anchors, and held-out rows calibrate them."""
+"""The guided method: members grow rules around anchors."""
 
 import math
 from collections.abc import Iterator
 
 import numpy as np
 
-from orangecontrib.discern.core.discrimination.calibration import fit_calibrator
-from orangecontrib.discern.core.discrimination.evidence import (
-    Calibrator,
-    as_inputs,
-    evidence_means,
-    evidence_scheme,
-)
 from orangecontrib.discern.core.discrimination.settings import Settings
 from orangecontrib.discern.core.progress import Callback, stage
 from orangecontrib.discern.core.rules.cells import whole_table
-from orangecontrib.discern.core.rules.counting import Counter
 from orangecontrib.discern.core.rules.growing import recipe
 from orangecontrib.discern.core.rules.growing.jobs import Job, run_jobs
 from orangecontrib.discern.core.rules.growing.pairs import favoured_features
 from orangecontrib.discern.core.rules.growing.partitions import Partitioner
 from orangecontrib.discern.core.rules.growing.training import Training
 from orangecontrib.discern.core.rules.growing.workspace import ORDER
-from orangecontrib.discern.core.rules.replay import probability_curves
 from orangecontrib.discern.core.rules.rules import Effort, Rules
 
 _CLASSES_PER_JOB = 8
-_MAX_CALIBRATION_CELLS = 250_000  # rows × classes
 
 
 def grow_guided(
     training: Training, settings: Settings, rng: np.random.Generator, callback: Callback
 ) -> tuple[Rules, Effort]:
     """The rulesets of every member, for every class."""
-    n_rows = len(training.target)
-    partitioner = Partitioner(training, rng) if n_rows > recipe.CELL_ROWS else None
+    # The way to a cell is the start of its rules, and may take half of their length.
+    n_rows, most_depth = len(training.target), settings.plan.max_length // 2
+    partitioner = (
+        Partitioner(training, most_depth, rng) if n_rows > recipe.CELL_ROWS and most_depth else None
+    )
     if partitioner is None:
         training.prepare_whole()
     favour = favoured_features(training)
@@ -43,20 +36,19 @@ def grow_guided(
     jobs = []
     for member, in_member in enumerate(_member_rows(training, rng)):
         for partition in range(n_partitions):
-            for cell, rows in partitioner.partition(in_member) if partitioner else [(0, None)]:
+            for cell, depth, rows in (
+                partitioner.partition(in_member) if partitioner else [(0, 0, None)]
+            ):
                 callback(0.03 * (member + partition / n_partitions) / recipe.N_MEMBERS)
                 here = slice(None) if rows is None else rows
                 sizes = np.bincount(training.target[here][in_member[here]])
                 for orders in _orders(sizes, len(favour), bool(partitioner), settings):
                     seed = rng.integers(2**62)
-                    jobs.append(Job(orders, seed, in_member[here], favour, member, cell, rows))
+                    jobs.append(
+                        Job(orders, seed, in_member[here], favour, member, cell, depth, rows)
+                    )
     cells = partitioner.cells if partitioner else whole_table()
     return run_jobs(jobs, training, cells, settings.plan, stage(callback, 0.03, 1))
-
-
-def _folds(training: Training) -> np.ndarray:
-    """The member that holds each row out. The order of the rows makes this stratified."""
-    return np.arange(len(training.target)) % recipe.N_MEMBERS
 
 
 def _member_rows(training: Training, rng: np.random.Generator) -> Iterator[np.ndarray]:
@@ -66,7 +58,7 @@ def _member_rows(training: Training, rng: np.random.Generator) -> Iterator[np.nd
     usual in its class takes part with a chance in proportion to its weight.
     """
     sizes = np.bincount(training.target)
-    folds = _folds(training)
+    folds = training.folds
     indispensable = sizes[training.target] <= 2  # a rule needs two rows
     chances = np.ones(len(folds))
     if training.weighted:
@@ -107,33 +99,3 @@ def _orders(
     n_lists = math.ceil(len(classes) / _CLASSES_PER_JOB)
     for first in range(n_lists):
         yield orders[:, first::n_lists].flatten()
-
-
-def calibrate(
-    rules: Rules, training: Training, callback: Callback
-) -> tuple[Calibrator, np.ndarray]:
-    """Fit the softmax to each row's coverage under the member that never saw it.
-
-    Also returns the probability curves of these rows.
-    """
-    n_classes = len(training.class_weights)
-    limit = min(recipe.ROWS_FOR_CALIBRATION, _MAX_CALIBRATION_CELLS // n_classes)
-    rows, weights = training.sample(limit)
-    by_fold = np.argsort(_folds(training)[rows], kind="stable")
-    rows, weights = rows[by_fold], weights[by_fold]
-    folds = _folds(training)[rows]
-    scheme = evidence_scheme(rules, n_classes)
-    means = evidence_means(rules, scheme, recipe.N_MEMBERS)
-    inputs, n_covering = [], []
-    for member in range(recipe.N_MEMBERS):
-        codes = training.codes[rows[folds == member]]
-        part = stage(callback, member / recipe.N_MEMBERS, (member + 1) / recipe.N_MEMBERS)
-        sums = Counter(rules, scheme, rules.labels.member == member).count(codes, part)
-        n_covering.append(sums[:, 0].reshape(n_classes, len(recipe.KINDS), len(codes)).sum(axis=1))
-        inputs.append(as_inputs(sums, means[member]))
-    n_rules = np.bincount(rules.labels.target_class, minlength=n_classes) / recipe.N_MEMBERS
-    coverage = np.hstack(n_covering) / np.maximum(n_rules, 1)[:, None]
-    held_out = np.concatenate(inputs, axis=2)
-    calibrator = fit_calibrator(held_out, training.target[rows], weights)
-    chances = calibrator.probabilities(held_out)
-    return calibrator, probability_curves(np.minimum(coverage, 1), chances, weights)

@@ -20,6 +20,17 @@ _SCORES_AT_ONCE = 2**20  # rows × classes
 _CODES_AT_ONCE = 2**23  # rows × features
 
 
+def in_parts(
+    function: Callable[[np.ndarray], np.ndarray], values: np.ndarray, width: int
+) -> np.ndarray:
+    """(rows, width), from a function that gives (width, rows) and is fed few enough rows."""
+    result = np.empty((len(values), width))
+    n_rows = min(_SCORES_AT_ONCE // width, _CODES_AT_ONCE // values.shape[1]) + 1
+    for start in range(0, len(values), n_rows):
+        result[start : start + n_rows] = function(values[start : start + n_rows]).T
+    return result
+
+
 class Predictor:
     """A model with its rules arranged for counting. Methods take read-only, encoded values."""
 
@@ -37,35 +48,29 @@ class Predictor:
 
     def coverage(self, values: np.ndarray) -> np.ndarray:
         """(rows, rulesets)"""
-        return self._in_parts(self._coverage, values, len(self.n_rules))
+        return in_parts(self._coverage, values, len(self.n_rules))
 
     def probabilities(self, values: np.ndarray) -> np.ndarray:
         """(rows, classes)"""
-        if not self.n_rules.any():
+        if not (self.n_rules.any() or self._model.additive):
             return np.tile(self._model.class_shares, (len(values), 1))
-        return self._in_parts(self._probabilities, values, self._n_classes)
+        return in_parts(self._probabilities, values, self._n_classes)
 
-    def _in_parts(
-        self, function: Callable[[np.ndarray], np.ndarray], values: np.ndarray, width: int
-    ) -> np.ndarray:
-        result = np.empty((len(values), width))
-        n_features = len(self._model.rules.conditions.columns)
-        n_rows = min(_SCORES_AT_ONCE // self._n_classes, _CODES_AT_ONCE // (n_features + 1)) + 1
-        for start in range(0, len(values), n_rows):
-            codes = self._model.rules.conditions.encode(values[start : start + n_rows])
-            result[start : start + n_rows] = function(codes).T
-        return result
-
-    def _coverage(self, codes: np.ndarray) -> np.ndarray:
+    def _coverage(self, values: np.ndarray) -> np.ndarray:
+        codes = self._model.rules.conditions.encode(values)
         counts = self._covering.count(codes)[self._model.ruleset_classes, 0]
         return counts / np.maximum(self.n_rules, 1)[:, None]
 
-    def _probabilities(self, codes: np.ndarray) -> np.ndarray:
+    def _probabilities(self, values: np.ndarray) -> np.ndarray:
         model = self._model
-        if model.calibrator:
-            inputs = as_inputs(self._evidence.count(codes), self._means)
-            return model.calibrator.probabilities(inputs)
-        return _midpoint_probabilities(self._coverage(codes), model.spread, model.ruleset_classes)
+        if not model.calibrator:
+            coverage = self._coverage(values)
+            return _midpoint_probabilities(coverage, model.spread, model.ruleset_classes)
+        sums = self._evidence.count(model.rules.conditions.encode(values))
+        scores = model.calibrator.scores(as_inputs(sums, self._means))
+        if model.additive:
+            scores += model.additive.scores(values)
+        return softmax(scores, axis=0)
 
 
 def _midpoint_probabilities(

@@ -1,9 +1,13 @@
 """The estimator's parameters, checked and with their defaults filled in."""
 
+from collections.abc import Mapping
 from numbers import Real
 from typing import Any, NamedTuple
 
-from orangecontrib.discern.core.parameters import require_count
+import numpy as np
+
+from orangecontrib.discern.core.inputs import TrainingData
+from orangecontrib.discern.core.parameters import require_count, require_number
 from orangecontrib.discern.core.rules.growing import recipe
 from orangecontrib.discern.core.rules.growing.growth import Selection
 from orangecontrib.discern.core.rules.growing.jobs import Plan
@@ -19,10 +23,19 @@ class Settings(NamedTuple):
     n_rules: int
     rules_per_row: int
     plan: Plan
+    tactics: recipe.Tactics
+    class_factors: np.ndarray  # what the weights of each class's rows are multiplied by
+    ruleset_classes: np.ndarray
 
 
-def checked_settings(estimator: Any) -> Settings:
+def checked_settings(estimator: Any, data: TrainingData) -> Settings:
     """Raises ValueError, naming the parameter, if one makes no sense."""
+    assert data.classes is not None
+    if len(data.classes) > MAX_CLASSES:
+        raise ValueError(
+            f"The target has {len(data.classes):,} classes, and the limit is {MAX_CLASSES:,}. "
+            "Is it an identifier or a quantity?"
+        )
     guided = _one_of(estimator, "method", METHODS) == "guided"
     uniformity = _one_of(estimator, "uniformity", STRATEGIES)
     if guided and estimator.target_class is not None:
@@ -43,7 +56,41 @@ def checked_settings(estimator: Any) -> Settings:
         batch_size if uniformity == "batch" else 1,
         estimator.n_jobs,
     )
-    return Settings(guided, _count(estimator, "n_rules"), _count(estimator, "rules_per_row"), plan)
+    return Settings(
+        guided,
+        _count(estimator, "n_rules"),
+        _count(estimator, "rules_per_row"),
+        plan,
+        checked_tactics(estimator, recipe.FOR_CLASSES),
+        _class_factors(
+            estimator.class_weight, data.classes, np.bincount(data.target, data.weights)
+        ),
+        _classes_with_rules(estimator.target_class, data.classes),
+    )
+
+
+def checked_tactics(estimator: Any, usual: recipe.Tactics) -> recipe.Tactics:
+    """With correcting rules no longer than `max_length`."""
+    max_length = _count(estimator, "max_length", usual.max_length)
+    return usual._replace(max_length=min(max_length, usual.max_length))
+
+
+def _class_factors(class_weight: Any, classes: np.ndarray, totals: np.ndarray) -> np.ndarray:
+    if class_weight is None:
+        return np.ones(len(classes))
+    if isinstance(class_weight, str) and class_weight == "balanced":
+        return totals.min() / totals
+    if not isinstance(class_weight, Mapping):
+        raise ValueError(
+            f"class_weight must be None, 'balanced' or a dictionary, not {class_weight!r}."
+        )
+    labels = classes.tolist()
+    # A fold may lack a class, so a stray label is a mistake only if it leaves a class without one.
+    if (strays := class_weight.keys() - set(labels)) and set(labels) - class_weight.keys():
+        raise ValueError(f"class_weight names {strays.pop()!r}, but no row has that class.")
+    for factor in class_weight.values():
+        require_number("Each class_weight", factor or 0, above=0)
+    return np.array([class_weight.get(label, 1) for label in labels], np.float64)
 
 
 def _one_of(estimator: Any, name: str, choices: tuple[str, ...]) -> str:
@@ -60,3 +107,14 @@ def _count(estimator: Any, name: str, default: int | None = None) -> int:
     if value > (highest := HIGHEST_COUNTS[name]):
         raise ValueError(f"{name} can be at most {highest:,}, not {value:,}.")
     return int(value)
+
+
+def _classes_with_rules(target_class: Any, classes: np.ndarray) -> np.ndarray:
+    if target_class is None or len(classes) == 1:
+        return np.arange(len(classes))
+    labels = classes.tolist()
+    if target_class not in labels:
+        raise ValueError(f"target_class is {target_class!r}, but no row has that class.")
+    if len(classes) > 2:
+        return np.arange(len(classes))
+    return np.array([labels.index(target_class)])

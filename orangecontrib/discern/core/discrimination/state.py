@@ -1,4 +1,4 @@
-"""A model as plain arrays, which later releases must still be able to read."""
+"""A classifier as plain arrays, which later releases must still be able to read."""
 
 from typing import Any
 
@@ -6,15 +6,21 @@ import numpy as np
 import pandas as pd
 
 from orangecontrib.discern.core.discrimination.evidence import Calibrator
-from orangecontrib.discern.core.discrimination.model import Model
+from orangecontrib.discern.core.discrimination.model import Findings, Model
+from orangecontrib.discern.core.rules.additive import Additive
 from orangecontrib.discern.core.rules.cells import Cells
 from orangecontrib.discern.core.rules.conditions import Conditions
 from orangecontrib.discern.core.rules.replay import N_BINS, Spread, Stages
 from orangecontrib.discern.core.rules.rules import Effort, Labels, Rules
-
-FORMAT_VERSION = 1
-
-State = dict[str, Any]
+from orangecontrib.discern.core.rules.storage import (
+    State,
+    check_additive,
+    check_rules,
+    flattened,
+    require,
+    require_indices,
+    restored,
+)
 
 # Labels that change seldom are saved as runs, and shares as indices into their few values.
 _IN_RUNS = ("cell", "target_class", "member", "kind")
@@ -22,18 +28,9 @@ _INDEXED = ("class_share", "rest_share")
 _CURVES = ("class_mean", "rest_mean", "midpoint", "uniformity", "error")
 
 
-def check_version(state: State) -> None:
-    if state["format_version"] > FORMAT_VERSION:
-        raise ValueError(
-            f"This model was saved in format {state['format_version']}, and this version of "
-            f"Orange3-Discern reads up to format {FORMAT_VERSION}. Upgrade the add-on to open it."
-        )
-
-
 def model_to_state(model: Model) -> State:
     rules = model.rules
     state: State = {
-        "format_version": FORMAT_VERSION,
         "class_shares": model.class_shares,
         "ruleset_classes": model.ruleset_classes,
         "probability_curves": model.curves,
@@ -45,9 +42,11 @@ def model_to_state(model: Model) -> State:
         "effort": model.effort,
         "spread": model.spread,
         "calibrator": model.calibrator,
+        "additive": model.additive,
+        "findings": model.findings,
     }
     for prefix, part in parts.items():
-        state |= {f"{prefix}.{k}": v for k, v in part._asdict().items()} if part else {}
+        state |= flattened(part, f"{prefix}.") if part else {}
     state |= _labels_to_state(rules.labels)
 
     def joined(name: str) -> np.ndarray:
@@ -64,20 +63,30 @@ def model_to_state(model: Model) -> State:
 
 def model_from_state(state: State) -> Model:
     def part(prefix: str, kind: Any) -> Any:
-        # Copies, as kernels would be compiled again for arrays that are read-only.
-        return kind(*(np.array(state[f"{prefix}.{name}"]) for name in kind._fields))
+        return restored(kind, state, f"{prefix}.")
+
+    def optional(prefix: str, kind: Any) -> Any:
+        return part(prefix, kind) if any(key.startswith(prefix) for key in state) else None
 
     terms = state["terms"].astype(np.uint32)
-    return Model(
+    model = Model(
         Rules(part("conditions", Conditions), part("cells", Cells), _labels(state), terms),
         part("effort", Effort),
         state["class_shares"],
         state["ruleset_classes"],
         part("spread", Spread),
         _summaries(state),
-        part("calibrator", Calibrator) if "calibrator.slopes" in state else None,
+        optional("calibrator", Calibrator),
         state["probability_curves"],
+        optional("additive", Additive),
+        optional("findings", Findings),
     )
+    n_columns, n_classes = state["n_features_in_"], len(model.class_shares)
+    check_rules(model.rules, n_columns, n_classes)
+    require_indices(model.ruleset_classes, len(model.summaries), n_classes, "the rulesets")
+    if model.additive:
+        check_additive(model.additive, n_columns, n_classes)
+    return model
 
 
 def _labels_to_state(labels: Labels) -> State:
@@ -97,7 +106,9 @@ def _labels_to_state(labels: Labels) -> State:
 def _labels(state: State) -> Labels:
     columns = {name: state[f"rules.{name}"] for name in Labels._fields}
     for name in _IN_RUNS:
-        columns[name] = np.repeat(columns[name], state[f"rules.{name}.repeats"])
+        repeats = state[f"rules.{name}.repeats"]
+        require(repeats.sum() == len(columns["length"]), "the number of rules")
+        columns[name] = np.repeat(columns[name], repeats)
     for name in _INDEXED:
         columns[name] = columns[name][state[f"rules.{name}.indices"]]
     return Labels(**columns)

@@ -1,6 +1,6 @@
 """The rules as people read them: in the table's own columns and units, with nothing said twice."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,8 +12,10 @@ from orangecontrib.discern.core.rules.conditions import (
     KNOWN,
     OPERATORS,
     UNEQUAL,
+    Conditions,
 )
 from orangecontrib.discern.core.rules.counting import Counter, Scheme
+from orangecontrib.discern.core.rules.points import PointRules
 from orangecontrib.discern.core.rules.replay import replay_order
 from orangecontrib.discern.core.rules.rules import Rules
 
@@ -28,10 +30,10 @@ class Recurring(NamedTuple):
 
 
 class RuleTable(NamedTuple):
-    """Rules by ruleset, each in replay order. Rule r has the conditions from `offsets[r]` on.
+    """The enriched rules, by ruleset and in replay order, and then the rules with points.
 
-    A rule's conditions are sorted by feature and operator, so `>` before `<=` is a range. A
-    missing value meets only `missing`.
+    Rule r has the conditions from `offsets[r]` on. A rule's conditions are sorted by feature and
+    operator, so `>` before `<=` is a range. A missing value meets only `missing`.
     """
 
     ruleset: np.ndarray  # (rules,) the column of `coverage()`
@@ -41,6 +43,7 @@ class RuleTable(NamedTuple):
     feature: np.ndarray  # (conditions,)
     operator: np.ndarray  # (conditions,) index into OPERATORS
     value: np.ndarray  # (conditions,) threshold or category code; NaN for `known` and `missing`
+    points: np.ndarray  # (rules,) NaN for an enriched rule, which counts towards coverage instead
 
     OPERATORS = OPERATORS  # type: ignore[misc]
 
@@ -93,44 +96,85 @@ class RuleTable(NamedTuple):
 class ListedRules:
     """The rule table, and the way from its rows back to the stored rules."""
 
-    def __init__(self, rules: Rules, classes: np.ndarray) -> None:
-        orders = replay_order(rules, classes)
-        self._rules = rules
-        self.order = np.concatenate(orders)  # for each row of the table, its rule
-        rule, *conditions = self._merged_conditions()
-        self.table = RuleTable(
-            np.repeat(np.arange(len(classes)), list(map(len, orders))),
-            rules.labels.class_share[self.order].astype(np.float64),
-            rules.labels.rest_share[self.order].astype(np.float64),
-            np.searchsorted(rule, np.arange(len(rules) + 1)),
-            *conditions,
-        )
+    def __init__(
+        self, with_points: PointRules | None, enriched: Rules | None = None, classes: Any = ()
+    ) -> None:
+        """`classes` are those that have a ruleset of `enriched` rules."""
+        self._with_points, self._enriched = with_points, enriched
+        self._order = np.zeros(0, np.int64)  # the enriched rule in each of the first rows
+        tables = [] if enriched is None else [self._list_enriched(enriched, classes)]
+        tables += [] if with_points is None else [_list_with_points(with_points)]
+        columns = dict(zip(RuleTable._fields, zip(*tables, strict=True), strict=True))
+        columns["offsets"] = ([0], np.concatenate(list(map(np.diff, columns["offsets"]))).cumsum())
+        self.table = RuleTable(*map(np.concatenate, columns.values()))
 
     def count_covering(self, values: np.ndarray, listed: np.ndarray) -> np.ndarray:
         """For each row of encoded values, how many of these rows of the table cover it."""
-        chosen = np.zeros(len(self._rules), bool)
-        chosen[self.order[listed]] = True
-        counter = Counter(self._rules, Scheme(1, np.zeros(len(chosen), np.uint8)), chosen)
-        return counter.count(self._rules.conditions.encode(values))[0, 0].astype(np.int64)
+        is_listed, counts = np.zeros(len(self.table.ruleset), bool), np.zeros(len(values))
+        is_listed[listed] = True
+        if rules := self._enriched:
+            chosen = np.zeros(len(rules), bool)
+            chosen[self._order] = is_listed[: len(rules)]
+            counter = Counter(rules, Scheme(1, np.zeros(len(rules), np.uint8)), chosen)
+            counts += counter.count(rules.conditions.encode(values))[0, 0]
+        if self._with_points:
+            own = self._with_points.take(np.flatnonzero(is_listed[len(self._order) :]))
+            own = own._replace(points=np.ones(own.n_rules), ruleset=np.zeros_like(own.ruleset))
+            counts += own.sums(own.conditions.encode(values), 1)[0]
+        return counts.astype(np.int64)
 
-    def _merged_conditions(self) -> tuple[np.ndarray, ...]:
-        """The rule, feature, operator and value of each condition that no other one implies."""
-        feature, operator, value = self._rules.conditions.spelled_out()
-        # Within a feature and operator, the tightest condition comes first.
-        order = np.lexsort((np.where(operator == ABOVE, -value, value), operator, feature))
-        rank, count = np.argsort(order), max(len(order), 1)
-        keys = [np.zeros(0, np.int64)]
-        rows = np.empty_like(self.order)
-        rows[self.order] = np.arange(len(rows))
-        for path, own, terms in self._rules.by_cell():
-            keys.append(np.repeat(rows[own], self._rules.labels.length[own]) * count + rank[terms])
-            keys.append((rows[own, None] * count + rank[path]).ravel())
-        rule, ranks = np.divmod(np.sort(np.concatenate(keys)), count)
-        feature, operator, value = (part[order][ranks] for part in (feature, operator, value))
+    def _list_enriched(self, rules: Rules, classes: np.ndarray) -> RuleTable:
+        labels = rules.labels
+        self._order = order = np.concatenate(replay_order(rules, classes))
+        rows = np.empty_like(order)
+        rows[order] = np.arange(len(order))
+        parts = []
+        for path, own, terms in rules.by_cell():
+            parts.append((np.repeat(rows[own], labels.length[own]), terms))
+            parts.append((rows[own, None], np.array(path, np.int64)))
+        return RuleTable._make(
+            [
+                np.searchsorted(classes, labels.target_class[order]),
+                labels.class_share[order].astype(np.float64),
+                labels.rest_share[order].astype(np.float64),
+                *_merged(rules.conditions, parts, len(rules)),
+                np.full(len(rules), np.nan),
+            ]
+        )
 
-        leads = (np.diff(rule, prepend=-1) != 0) | (np.diff(feature, prepend=-1) != 0)
-        leader = operator[np.maximum.accumulate(np.arange(len(rule)) * leads)]
-        repeats = ~leads & (operator == np.roll(operator, 1))
-        implied = repeats & ((operator != UNEQUAL) | (value == np.roll(value, 1)))
-        implied |= ~leads & ((operator == KNOWN) | (leader == EQUAL))
-        return tuple(part[~implied] for part in (rule, feature, operator, value))
+
+def _list_with_points(rules: PointRules) -> RuleTable:
+    owners = np.repeat(np.arange(rules.n_rules), rules.lengths)
+    return RuleTable._make(
+        [
+            rules.ruleset.astype(np.int64),
+            rules.class_share.astype(np.float64),
+            rules.rest_share.astype(np.float64),
+            *_merged(rules.conditions, [(owners, rules.terms)], rules.n_rules),
+            rules.points,
+        ]
+    )
+
+
+def _merged(
+    conditions: Conditions, parts: list[tuple[np.ndarray, np.ndarray]], n_rules: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """The offsets, features, operators and values of the conditions that no other one implies.
+
+    Each part has rows of the table, and the conditions that belong to them.
+    """
+    feature, operator, value = conditions.spelled_out()
+    # Within a feature and operator, the tightest condition comes first.
+    order = np.lexsort((np.where(operator == ABOVE, -value, value), operator, feature))
+    rank, count = np.argsort(order), max(len(order), 1)
+    keys = [(rows * count + rank[terms]).ravel() for rows, terms in parts]
+    rule, ranks = np.divmod(np.sort(np.concatenate([np.zeros(0, np.int64), *keys])), count)
+    feature, operator, value = (part[order][ranks] for part in (feature, operator, value))
+
+    leads = (np.diff(rule, prepend=-1) != 0) | (np.diff(feature, prepend=-1) != 0)
+    leader = operator[np.maximum.accumulate(np.arange(len(rule)) * leads)]
+    repeats = ~leads & (operator == np.roll(operator, 1))
+    implied = repeats & ((operator != UNEQUAL) | (value == np.roll(value, 1)))
+    implied |= ~leads & ((operator == KNOWN) | (leader == EQUAL))
+    offsets = np.searchsorted(rule[~implied], np.arange(n_rules + 1))
+    return offsets, feature[~implied], operator[~implied], value[~implied]

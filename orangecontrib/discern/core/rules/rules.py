@@ -10,9 +10,10 @@ import numpy as np
 from orangecontrib.discern.core.rules.cells import Cells, Router
 from orangecontrib.discern.core.rules.conditions import Conditions
 
-# Saved models depend on these three.
+# Saved models depend on these.
 N_PHASES = 256
 N_KINDS = 2
+N_GRADES = 16
 SIZE_RATIO = 4  # rules whose sizes lie within the same power of this have the same grade
 _TERMS_AT_ONCE = 2**20  # numpy widens indices to eight bytes
 

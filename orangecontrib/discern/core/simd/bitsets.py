@@ -98,3 +98,13 @@ def sum_common(sets: np.ndarray, i: int, j: int, span: Span, values: np.ndarray)
             sums += low + where_set(flags >> 32, load32(values, row + 32))
         result += total(sums)
     return result
+
+
+@step
+def weigh(
+    weights: np.ndarray, weighted: bool, sets: np.ndarray, i: int, j: int, span: Span
+) -> float:
+    """The weight of the rows in both sets."""
+    if weighted:
+        return sum_common(sets, i, j, span, weights)
+    return total(common_counts(sets, i, sets, j, span))

@@ -8,6 +8,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from orangecontrib.discern.core.simd.lanes import Lanes, pointer_to
+from orangecontrib.discern.core.simd.lanes import _as_lanes as as_lanes
 
 TILE = 16
 
@@ -65,3 +66,16 @@ def transpose(_: Any, array: Any, at: Any, stride: Any) -> Any:
         return context.get_dummy_value()
 
     return types.void(array, types.int64, types.int64), emit
+
+
+@intrinsic
+def times(_: Any, lanes: Any, factor: Any) -> Any:
+    """The product of floats, with lanes or a number. Unlike `*`, it is never fused with a sum.
+
+    A fused product is not rounded, and processors differ in what they fuse.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.fmul(values[0], as_lanes(context, builder, values[1], factor, lanes))
+
+    return lanes(lanes, factor), emit

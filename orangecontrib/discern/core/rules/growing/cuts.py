@@ -75,15 +75,17 @@ def numeric_cuts(values: np.ndarray, target: np.ndarray, limit: int) -> np.ndarr
         by_rank = _cuts_by_rank(ordered, is_gap[~few], (limit + 1) // 2)
         shares = (np.arange(limit // 2) + 0.5) / (limit // 2)
         even = by_rank[:, :1] * (1 - shares) + by_rank[:, -1:] * shares
-        spread = [_rounded(part, _spacing(part)) for part in (by_rank, even)]
-        boundaries = _cuts_at_boundaries(ordered, target[np.argsort(columns, axis=1)])
+        spread = [rounded(part, _spacing(part)) for part in (by_rank, even)]
+        boundaries = _cuts_at_boundaries(
+            ordered, target[np.argsort(columns, axis=1, kind="stable")]
+        )
         cuts[~few] = np.sort(np.hstack([*spread, boundaries]), axis=1)
     return cuts
 
 
 def _between(low: np.ndarray, high: np.ndarray) -> np.ndarray:
     """Short decimals near the middle of each gap."""
-    middle = _rounded(low / 2 + high / 2, 0.9 * high - 0.9 * low)
+    middle = rounded(low / 2 + high / 2, 0.9 * high - 0.9 * low)
     return np.where((low <= middle) & (middle < high), middle, low)
 
 
@@ -151,7 +153,7 @@ def _spacing(cuts: np.ndarray) -> np.ndarray:
     )
 
 
-def _rounded(cuts: np.ndarray, width: np.ndarray) -> np.ndarray:
+def rounded(cuts: np.ndarray, width: np.ndarray) -> np.ndarray:
     """Each cut as a short decimal, moved by at most half its `width`, since people read it."""
     with np.errstate(all="ignore"):
         exponent = np.floor(np.log10(width))

@@ -43,6 +43,7 @@ from orangecontrib.discern.core.simd.bitsets import (
     intersect,
     list_occupied,
     sum_common,
+    weigh,
     where_set,
 )
 from orangecontrib.discern.core.simd.lanes import full_like, get, load32, popcount, store, total
@@ -158,16 +159,6 @@ def _begin(table: Table, work: Workspace, order: Any) -> None:
 
 
 @step
-def _weigh(
-    weights: np.ndarray, weighted: bool, sets: np.ndarray, i: int, j: int, span: Span
-) -> float:
-    """The weight of the rows in both sets."""
-    if weighted:
-        return sum_common(sets, i, j, span, weights)
-    return total(common_counts(sets, i, sets, j, span))
-
-
-@step
 def _join_batch(table: Table, work: Workspace, batch: Batch, order: Any, spans: Spans) -> bool:
     """Put the current rule into the next slot of the batch, and tell whether it is enriched."""
     sets, slot, width = work.sets, order.waiting, work.sets.shape[1]
@@ -176,11 +167,9 @@ def _join_batch(table: Table, work: Workspace, batch: Batch, order: Any, spans: 
         return False
     intersect(sets, (BATCH + slot) * width, own, sets, own, spans[0])
     for other in range(slot + 1):
-        overlap = _weigh(
-            table.weights, table.weighted, sets, (BATCH + other) * width, own, spans[0]
-        )
+        overlap = weigh(table.weights, table.weighted, sets, (BATCH + other) * width, own, spans[0])
         batch.overlaps[slot, other] = batch.overlaps[other, slot] = overlap
-    in_rest = _weigh(table.weights, table.weighted, sets, rest, rest, spans[1])
+    in_rest = weigh(table.weights, table.weighted, sets, rest, rest, spans[1])
     class_share = batch.overlaps[slot, slot] / order.class_weight
     if class_share <= in_rest / order.rest_weight * _ENRICHMENT_MARGIN:
         return False
@@ -240,8 +229,8 @@ def _reap(
         condition = np.int64(batch.terms[slot, position])
         harvest.terms[term + position] = condition
         narrow(sets, table.met, condition, spans, COVERED_CLASS, COVERED_REST)
-    in_class = _weigh(table.weights, table.weighted, sets, own, own, spans[0])
-    in_rest = _weigh(table.weights, table.weighted, sets, rest, rest, spans[1])
+    in_class = weigh(table.weights, table.weighted, sets, own, own, spans[0])
+    in_rest = weigh(table.weights, table.weighted, sets, rest, rest, spans[1])
     harvest.shares[rule, 0] = in_class / order.class_weight
     harvest.shares[rule, 1] = in_rest / order.rest_weight
     harvest.sizes[rule] = total(common_counts(sets, learnt, sets, learnt, spans[0]))

@@ -57,6 +57,7 @@ class Job:
     favour: np.ndarray  # as in Draws
     member: int = 0
     cell: int = 0
+    depth: int = 0  # the conditions on the way to the cell
     rows: np.ndarray | None = None  # None: the whole table
     paused: tuple[Workspace, Draws, Batch] | None = None
 
@@ -98,7 +99,7 @@ class Job:
         return (
             new_workspace(self.learnt, plan.batch_size, n_candidates, self.seed),
             new_draws(self.favour),
-            new_batch(plan.batch_size, plan.max_length),
+            new_batch(plan.batch_size, plan.max_length - self.depth),
         )
 
     def _extend(self, table: Table, state: tuple[Workspace, Draws, Batch], plan: Plan) -> Harvest:

@@ -12,7 +12,8 @@ from orangecontrib.discern.core.rules.growing.training import Training
 class Partitioner:
     """Splits the training rows, again and again, and records the splits."""
 
-    def __init__(self, training: Training, rng: np.random.Generator) -> None:
+    def __init__(self, training: Training, most_depth: int, rng: np.random.Generator) -> None:
+        self._most_depth = most_depth
         self._training = training
         self._rng = rng
         self._by_feature = np.ascontiguousarray(training.codes.T)
@@ -22,14 +23,15 @@ class Partitioner:
     def cells(self) -> Cells:
         return Cells(*np.array(self._nodes, np.int32).T.copy())
 
-    def partition(self, in_member: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
-        """The node and rows of each cell of a new partition, guided by the member's rows."""
-        pending = [(self._add_node(-1, -1), np.arange(len(in_member), dtype=np.int32))]
+    def partition(self, in_member: np.ndarray) -> Iterator[tuple[int, int, np.ndarray]]:
+        """The node, depth and rows of each cell of a new partition, guided by the member's rows."""
+        pending = [(self._add_node(-1, -1), 0, np.arange(len(in_member), dtype=np.int32))]
         while pending:
-            node, rows = pending.pop()
-            split = self._best_split(rows, in_member) if len(rows) > recipe.CELL_ROWS else None
+            node, depth, rows = pending.pop()
+            divisible = len(rows) > recipe.CELL_ROWS and depth < self._most_depth
+            split = self._best_split(rows, in_member) if divisible else None
             if split is None:
-                yield node, rows
+                yield node, depth, rows
                 continue
             feature, code = split
             first, end = self._training.conditions.starts[feature : feature + 2]
@@ -37,7 +39,9 @@ class Partitioner:
             branches = 2 * (first + code), 2 * (first + code) + 1, 2 * end - 1
             for condition, side in zip(branches, sides, strict=True):
                 if side.any():
-                    pending.append((self._add_node(node, condition), np.compress(side, rows)))
+                    pending.append(
+                        (self._add_node(node, condition), depth + 1, np.compress(side, rows))
+                    )
 
     def _add_node(self, parent: int, condition: int) -> int:
         self._nodes.append((parent, condition))

@@ -11,7 +11,7 @@ import numpy as np
 
 from orangecontrib.discern.core.compilation import step
 from orangecontrib.discern.core.rules.growing import recipe
-from orangecontrib.discern.core.rules.growing.chance import random_below, random_bits
+from orangecontrib.discern.core.rules.growing.chance import random_below, random_bits, random_row
 from orangecontrib.discern.core.rules.growing.draws import Draws, credit_feature, separation
 from orangecontrib.discern.core.rules.growing.training import Table
 from orangecontrib.discern.core.rules.growing.workspace import (
@@ -22,13 +22,12 @@ from orangecontrib.discern.core.rules.growing.workspace import (
     Workspace,
 )
 from orangecontrib.discern.core.simd.bitsets import (
-    WORD_BITS,
     Span,
     common_counts,
     intersect,
     list_occupied,
 )
-from orangecontrib.discern.core.simd.lanes import get, lowest_bit, put, total
+from orangecontrib.discern.core.simd.lanes import get, put, total
 
 Spans = tuple[Span, Span]
 
@@ -128,7 +127,9 @@ def _best_candidate(
     for place in range(n_found):
         feature, other = get(work.candidates, 2 * place), get(work.candidates, 2 * place + 1)
         own = get(table.codes, anchor * table.codes.shape[1] + feature)
-        condition = _separating_condition(table, feature, own, other, coins >> place & 1)
+        condition = separating_condition(
+            table, feature, own, other, recipe.WAY_TO_RIVAL, coins >> place & 1
+        )
         of_class = common_counts(sets, COVERED_CLASS * width, met, condition * width, spans[0])
         of_rest = common_counts(sets, COVERED_REST * width, met, condition * width, spans[1])
         both = total(of_class * 2**32 + of_rest)
@@ -179,8 +180,7 @@ def _find_rivals(
     for draw in range(n_draws + n_features):
         if draw < n_draws:
             luck = random_bits(work.chance)
-            word = get(work.words, (luck >> 40 & 0xFFFFFF) * n_words >> 24)
-            rival = word * WORD_BITS + _next_bit(get(work.sets, rest_at + word), luck & 63)
+            rival = random_row(work.sets, rest_at, work.words, n_words, luck)
             feature = get(draws.slots, first_slot + ((luck >> 8 & 0xFFFFFFFF) * n_slots >> 32))
         else:  # the rows are nearly alike, as in sparse data: search the last rival's features
             feature = feature + 1 if feature + 1 < n_features else 0
@@ -194,21 +194,22 @@ def _find_rivals(
 
 
 @step
-def _next_bit(word: int, start: int) -> int:
-    """The first set bit of a word from `start` on, going round."""
-    return lowest_bit(word >> start | word << (-start & 63)) + start & 63
+def separating_condition(
+    table: Table, feature: int, own: int, other: int, way: int, coin: int
+) -> int:
+    """A condition on the feature that the anchor's code meets and the rival's does not.
 
-
-@step
-def _separating_condition(table: Table, feature: int, own: int, other: int, coin: int) -> int:
-    """A condition on the feature that the anchor's code meets and the rival's does not."""
+    A number is cut `way` 256ths (1 to 255) of the way to the rival. Arithmetic chooses, as
+    branches would be guessed wrongly half the time: a number shifted by 63 is −1 if it was
+    negative and else 0, and x ^ −1 is −x − 1, which turns `<=` further up into `>` further down.
+    """
     first = get(table.starts, feature)
     last = get(table.starts, feature + 1) - 1
     own, other = first + own, first + other
     if (own > last) | (other > last):
         return 2 * last + (own > last)
-    away = (abs(other - own) * recipe.EIGHTHS_TO_RIVAL - coin) >> 3  # cuts nearer the anchor
-    cut = 2 * own + (2 * away ^ (other - own) >> 63)  # `<=` further up, or else `>` further down
+    away = (abs(other - own) * way - coin) >> 8
+    cut = 2 * own + (2 * away ^ (other - own) >> 63)
     # Rare categories share the last level and have no conditions. Of two, `==` reads better.
     equal = (own < last) & ((coin == 1) | (other == last) | (last - first == 2))
     category = 2 * other + 1 + equal * (2 * own - 2 * other - 1)

@@ -30,7 +30,7 @@ FEATURE_DRAWS = 5
 MAX_FRUITLESS_STEPS = 2
 LEAST_Z_FOR_GAPS = 2.0  # for a condition that a value is missing, or known
 MAX_FAILURES_IN_A_ROW = 200
-EIGHTHS_TO_RIVAL = 6  # how far from the anchor a numeric feature is cut
+WAY_TO_RIVAL = 192  # in 256ths: how far from the anchor a numeric feature is cut
 LEAST_RULES_PER_GOAL = 60  # over all classes; on an easy table, more rules cost little
 RULE_LIMIT = (7.0, 0.4)  # a ruleset has at most 7 × goal × (rows of the class)^0.4 rules
 GUIDED_ATTEMPTS_PER_RULE = 4
@@ -81,3 +81,49 @@ ROWS_FOR_CALIBRATION = 30_000
 SLOPE_RIDGE = 0.05
 INTERCEPT_RIDGE = 1.0
 PRIOR_SLOPE = 2.0
+
+
+# Held-out rows
+ROWS_FOR_COUNTS = 20_000  # to which a table of counts is written out
+TRUST_IN_MIX = 0.75  # of the held-out rows' choice between the regressor's two starts
+START = 0.4
+MIX = (0.7, 0.5, 10)
+
+# Trends
+MOST_INPUTS = 512  # unless there are fewer rows than this
+TREND_CATEGORIES = 160
+CATEGORY_SCALE = 2.0
+TREND_REACH = 0.1  # how far past the range of a feature its slope goes on, in such ranges
+TREND_RIDGES = (1e-3, 0.1, 3.0, 30.0, 300.0, 3000.0)
+DISCRIMINANT_RIDGE = 1.0
+
+
+class Tactics(NamedTuple):
+    """How correcting rules grow."""
+
+    rate: float = 0.25
+    ridge: float = 5.0
+    search_ridge: float = 5.0
+    longest_step: float = 1e9
+    max_length: int = 8
+    candidates: float = 4.0
+    nudges: int = 0
+    patience: int = 2
+    least_rise: float = 1.0
+    anchor_draws: int = 3
+    unit: float = 0.6
+    sample: float = 1.0
+    even_draws: float = 0.2
+    round_size: int = 8
+    search_rows: int = 16384
+    most_rules: int = 3000
+    least_sweeps: int = 40
+    first_sweeps: int = 8
+    tolerance: float = 0.0
+    overrun: float = 1.3
+    lookout: float = 1.3
+    finish: float = 0.0
+
+
+FOR_NUMBERS = Tactics(most_rules=5000)
+FOR_CLASSES = Tactics(ridge=1.0, search_ridge=1.0, longest_step=3.0, first_sweeps=4)

@@ -1,6 +1,6 @@
 """The training rows in the form in which rules are grown from them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +37,8 @@ class Training(Shared):
     has_missing: np.ndarray
     target: np.ndarray
     weights: np.ndarray  # their mean is 1
+    folds: np.ndarray  # the member that holds each row out
+    origin: np.ndarray  # where each row was before they were arranged
     whole: Table | None = None  # kept here when all rulesets grow from the same cell
 
     def __post_init__(self) -> None:
@@ -44,11 +46,15 @@ class Training(Shared):
         self.rest_weights = rest_weights(self.class_weights)
         self.weighted = bool((self.weights != 1).any())
 
+    @property
+    def can_learn(self) -> bool:
+        return np.count_nonzero(self.class_weights) > 1 and self.conditions.n_conditions > 0
+
     def prepare_whole(self) -> None:
         self.whole = self.table(np.arange(len(self.target)))
 
     def table(self, rows: np.ndarray) -> Table:
-        """The cell that holds these rows, which are in rising order."""
+        """The cell that holds these rows."""
         codes = self.codes.take(rows, axis=0)
         weights = np.zeros(padded(len(codes)), np.float32)
         weights[: len(codes)] = self.weights[rows]
@@ -56,6 +62,16 @@ class Training(Shared):
         _, categorical, starts, _ = self.conditions
         flags = self.weighted, len(codes) < len(self.codes)
         return Table(met, codes, starts, categorical, self.has_missing, weights, *flags)
+
+    def at_most(self, limit: int) -> "Training":
+        """The `sample` as a table of its own."""
+        if len(self.target) <= limit:
+            return self
+        rows, weights = self.sample(limit)
+        columns = {
+            name: getattr(self, name)[rows] for name in ("codes", "target", "folds", "origin")
+        }
+        return replace(self, **columns, weights=weights / weights.mean(), whole=None)
 
     def sample(self, limit: int) -> tuple[np.ndarray, np.ndarray]:
         """About `limit` rows, sparing small classes, with weights that make up for the others."""
@@ -71,7 +87,11 @@ class Training(Shared):
 
 
 def prepare(
-    data: TrainingData, max_cuts: int, rng: np.random.Generator, callback: Callback
+    data: TrainingData,
+    folds: np.ndarray,
+    max_cuts: int,
+    rng: np.random.Generator,
+    callback: Callback,
 ) -> Training:
     """Choose the conditions, then encode and arrange the rows."""
     conditions = learn_conditions(data, max_cuts, rng, stage(callback, 0, 0.5))
@@ -81,4 +101,12 @@ def prepare(
     weights = data.weights[order] / data.weights.max()
     weights = np.maximum(weights / weights.mean(), _LEAST_WEIGHT)
     has_missing = data.summary.n_missing[conditions.columns] > 0
-    return Training(conditions, codes.take(order, axis=0), has_missing, data.target[order], weights)
+    return Training(
+        conditions,
+        codes.take(order, axis=0),
+        has_missing,
+        data.target[order],
+        weights,
+        folds[order],
+        order,
+    )

@@ -1,0 +1,128 @@
+"""How the guided method learns to decide: it weighs the coverage, then corrects what is left."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import softmax
+
+from orangecontrib.discern.core.columns import read_only
+from orangecontrib.discern.core.discrimination.calibration import fit_calibrator
+from orangecontrib.discern.core.discrimination.evidence import (
+    SIZE_POWERS,
+    Calibrator,
+    as_inputs,
+    evidence_means,
+    evidence_scheme,
+)
+from orangecontrib.discern.core.discrimination.settings import Settings
+from orangecontrib.discern.core.progress import Callback, stage
+from orangecontrib.discern.core.rules.additive import Additive
+from orangecontrib.discern.core.rules.counting import Counter
+from orangecontrib.discern.core.rules.growing import recipe
+from orangecontrib.discern.core.rules.growing.correction import Corrector, correctable
+from orangecontrib.discern.core.rules.growing.training import Training
+from orangecontrib.discern.core.rules.growing.trends import fit_trends, mean_trend
+from orangecontrib.discern.core.rules.replay import probability_curves
+from orangecontrib.discern.core.rules.rules import N_KINDS, Rules
+
+_MAX_CALIBRATION_CELLS = 250_000  # rows × classes
+
+
+class Decision(NamedTuple):
+    """What turns coverage into probabilities, and how that served the held-out rows."""
+
+    calibrator: Calibrator | None
+    additive: Additive | None
+    curves: np.ndarray  # from `probability_curves`
+    rows: np.ndarray  # those held out, as in `Training.origin`
+    held_out: np.ndarray  # (rows, classes) their probabilities
+    losses: list[float]  # their Brier score by the class shares, before the correction, and after
+
+
+def undecided(shares: np.ndarray, n_rulesets: int, rows: np.ndarray) -> Decision:
+    """For a model with nothing to weigh. These held-out `rows` get the class shares."""
+    curves, loss = np.zeros((n_rulesets, 2, 0), np.float32), float(1 - shares @ shares)
+    return Decision(None, None, curves, rows, np.tile(shares, (len(rows), 1)), [loss] * 3)
+
+
+def decide(
+    rules: Rules,
+    training: Training,
+    values: np.ndarray,
+    settings: Settings,
+    rng: np.random.Generator,
+    callback: Callback,
+) -> Decision:
+    """Everything here is fitted to what each row gets from the member that never saw it."""
+    n_classes = len(training.class_weights)
+    training = correctable(training, n_classes)
+    trends = fit_trends(training, values, None)
+    inputs, coverage = _held_out_evidence(rules, training, stage(callback, 0, 0.2))
+    for member, trend in enumerate(trends):
+        rows = np.flatnonzero(training.folds == member)
+        inputs[:, -1, rows] = trend.scores(read_only(values[training.origin[rows]]))
+    rows, weights = training.sample(
+        min(recipe.ROWS_FOR_CALIBRATION, _MAX_CALIBRATION_CELLS // n_classes)
+    )
+    target = training.target[rows]
+    usual = np.zeros(inputs.shape[1])
+    usual[: -1 : len(SIZE_POWERS) + 1] = recipe.PRIOR_SLOPE
+    slopes, intercepts = first = fit_calibrator(
+        inputs[:, :, rows], target, weights, usual, recipe.SLOPE_RIDGE
+    )
+    scores = first.scores(inputs)
+
+    corrector = Corrector(training, None, settings.tactics, rng, settings.plan.n_jobs)
+    shares = training.class_weights / training.class_weights.sum()
+    base = np.log(shares)[:, None] * (1 - recipe.START)
+    correction = corrector.correct(
+        [recipe.START * scores + base] * recipe.N_MEMBERS, stage(callback, 0.2, 1)
+    )
+    both = np.stack([scores, correction.held_out + base], axis=1)
+    if recipe.MIX is None:
+        mix = Calibrator(np.array([recipe.START, 1.0]), np.zeros(n_classes))
+    else:
+        mix = fit_calibrator(
+            both[:, :, rows], target, weights, np.array(recipe.MIX[:2]), recipe.MIX[2]
+        )
+    chances = softmax(mix.scores(both), axis=0)
+    slopes, intercepts = (
+        slopes * mix.slopes[0],
+        intercepts * mix.slopes[0] + mix.intercepts + base[:, 0] * mix.slopes[1],
+    )
+    truth = training.target == np.arange(n_classes)[:, None]
+    losses = [
+        float(np.average(((own - truth) ** 2).sum(axis=0), weights=training.weights))
+        for own in (shares[:, None], softmax(scores, axis=0), chances)
+    ]
+    return Decision(
+        Calibrator(slopes[:-1], intercepts),
+        Additive(
+            mean_trend(trends).times(slopes[-1]), correction.rules.times(mix.slopes[1]).trimmed()
+        ),
+        probability_curves(coverage[:, rows], chances[:, rows], weights),
+        training.origin,
+        chances.T,
+        losses,
+    )
+
+
+def _held_out_evidence(
+    rules: Rules, training: Training, callback: Callback
+) -> tuple[np.ndarray, np.ndarray]:
+    """The softmax's inputs, (classes, inputs, rows) with room for one more, and the coverage."""
+    n_classes, n_members = len(training.class_weights), recipe.N_MEMBERS
+    scheme = evidence_scheme(rules, n_classes)
+    means = evidence_means(rules, scheme, n_members)
+    inputs = np.empty((n_classes, means.shape[2] + 1, len(training.target)), np.float32)
+    n_covering = np.empty((n_classes, len(training.target)), np.float32)
+    for member in range(n_members):
+        rows = np.flatnonzero(training.folds == member)
+        part = stage(callback, member / n_members, (member + 1) / n_members)
+        sums = Counter(rules, scheme, rules.labels.member == member).count(
+            training.codes[rows], part
+        )
+        n_covering[:, rows] = sums[:, 0].reshape(n_classes, N_KINDS, len(rows)).sum(axis=1)
+        inputs[:, :-1, rows] = as_inputs(sums, means[member])
+    n_rules = np.bincount(rules.labels.target_class, minlength=n_classes) / n_members
+    return inputs, np.minimum(n_covering / np.maximum(n_rules, 1)[:, None], 1)

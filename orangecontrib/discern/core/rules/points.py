@@ -1,0 +1,112 @@
+"""Rules with points. A row's score is the sum of the points of the rules that cover it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from orangecontrib.discern.core.compilation import lean_kernel
+from orangecontrib.discern.core.rules.conditions import Conditions
+from orangecontrib.discern.core.simd.bitsets import (
+    BLOCK_BITS,
+    BLOCK_WORDS,
+    WORD_BITS,
+    new_bitsets,
+    where_set,
+)
+from orangecontrib.discern.core.simd.lanes import (
+    aligned,
+    bits,
+    full_like,
+    get,
+    load8,
+    load32,
+    lowest_bit,
+    store,
+)
+
+
+class PointRules(NamedTuple):
+    """One entry for each rule, but in `conditions` and `terms`.
+
+    A classifier has a ruleset for each class, and its points are positive. For numbers, ruleset 0
+    lowers the prediction and ruleset 1 raises it; their "classes" are the rows up to the mean and
+    those above it.
+    """
+
+    conditions: Conditions
+    terms: np.ndarray  # uint32: the conditions of one rule after another
+    lengths: np.ndarray  # uint8
+    ruleset: np.ndarray  # uint16
+    points: np.ndarray  # float64
+    class_share: np.ndarray  # float32: covered in training
+    rest_share: np.ndarray
+
+    @property
+    def n_rules(self) -> int:
+        return len(self.points)
+
+    def sums(self, codes: np.ndarray, n_rulesets: int) -> np.ndarray:
+        """Each ruleset's points for each row of `conditions.encode`: (rulesets, rows)."""
+        sums = np.zeros((n_rulesets, len(codes)))
+        met = new_bitsets(self.conditions.n_conditions + 1, BLOCK_BITS)
+        block = aligned((n_rulesets, BLOCK_BITS), np.float64)
+        for start in range(0, len(codes) if self.n_rules else 0, BLOCK_BITS):
+            rows = np.arange(start, min(start + BLOCK_BITS, len(codes)))
+            self.conditions.mark(codes, rows, met)
+            block[:] = 0
+            _add_points(self, met, block)
+            sums[:, start : start + BLOCK_BITS] = block[:, : len(rows)]
+        return sums
+
+    def take(self, rules: np.ndarray) -> "PointRules":
+        """Some rules, by their positions."""
+        lengths = self.lengths[rules].astype(np.int64)
+        shifts = np.cumsum(self.lengths, dtype=np.int64)[rules] - np.cumsum(lengths)
+        terms = self.terms[np.repeat(shifts, lengths) + np.arange(lengths.sum())]
+        return PointRules(self.conditions, terms, *(column[rules] for column in self[2:]))
+
+    def trimmed(self) -> "PointRules":
+        """With only the conditions in use, which makes the model smaller and quicker."""
+        used = np.bincount(self.terms, minlength=self.conditions.n_conditions) > 0
+        conditions, numbers = self.conditions.only(used)
+        return self._replace(conditions=conditions, terms=numbers[self.terms].astype(np.uint32))
+
+    def times(self, factor: float) -> "PointRules":
+        return self._replace(points=self.points * factor)
+
+    def credit(self, n_columns: int) -> np.ndarray:
+        """Each column's part in the squared error that the rules remove, in no particular unit."""
+        size = np.abs(self.points).max(initial=0) or 1
+        worth = (self.points / size) ** 2 * (self.class_share + self.rest_share)
+        each = np.repeat(worth / self.lengths, self.lengths)
+        return np.bincount(self.conditions.spelled_out()[0][self.terms], each, n_columns)
+
+
+_NO_RULES = [np.zeros(0, kind) for kind in ("u4", "u1", "u2", "f8", "f4", "f4")]
+
+
+def joined(conditions: Conditions, parts: list[PointRules]) -> PointRules:
+    """The rules of all parts, which use these conditions."""
+    columns = zip(_NO_RULES, *(part[1:] for part in parts), strict=True)
+    return PointRules(conditions, *map(np.concatenate, columns))
+
+
+@lean_kernel
+def _add_points(rules: PointRules, met: np.ndarray, sums: np.ndarray) -> None:
+    """Add to `sums`, (rulesets, 512), for one block of rows. The last set of `met` is scratch."""
+    term, scratch = np.int64(0), (len(met) - 1) * BLOCK_WORDS
+    for rule in range(len(rules.points)):
+        covered = full_like(load8(met, 0), -1)
+        for _ in range(get(rules.lengths, rule)):
+            covered &= load8(met, get(rules.terms, term) * BLOCK_WORDS)
+            term += 1
+        store(met, scratch, covered)
+        points = full_like(load32(sums, 0), get(rules.points, rule))
+        words = bits(covered != 0)
+        while words:
+            word = lowest_bit(words)
+            words &= words - 1  # clears the lowest bit
+            flags = get(met, scratch + word)
+            at = get(rules.ruleset, rule) * BLOCK_BITS + word * WORD_BITS
+            store(sums, at, load32(sums, at) + where_set(flags, points))
+            store(sums, at + 32, load32(sums, at + 32) + where_set(flags >> 32, points))
