@@ -52,7 +52,7 @@ def test_the_printed_rules_of_a_large_table_give_its_coverage():
 
 @each_method
 def test_the_shares_are_those_of_the_printed_rules(method):
-    data, rules = mixed(), rules_table(mixed_model(method))
+    data, rules = mixed(), enriched_rules(mixed_model(method))
     covered, in_class = cover_matrix(rules, data), rules.get_column("Class")[:, None] == data.Y
     own, rest = ((covered & side).sum(axis=1) / side.sum(axis=1) for side in (in_class, ~in_class))
     assert rules.get_column("Class share") == pytest.approx(own, abs=1e-4)
