@@ -120,26 +120,33 @@ class Keys:
         )
 
     @cached_property
-    def candidates(self) -> list[Key]:
-        """The metas, and the features that hold whole numbers or are named like a time."""
+    def _near_edges(self) -> tuple[list[int], list[int]]:
+        """The varied features with few gaps: those of whole numbers or times, and the others."""
         width = self._data.values.shape[1]
         columns = np.arange(width)
         columns = columns[np.minimum(columns, width - 1 - columns) < _AT_EACH_EDGE]
         low, high, n_missing = (part[columns] for part in self._data.summary)
-        varied = (low < high) & (n_missing <= len(self._data.target) / 10)
+        columns = columns[(low < high) & (n_missing <= len(self._data.target) / 10)]
         first = self._data.values[:8, columns]
         whole = ~(first > np.floor(first)).any(axis=0)
-        keys = [
-            self.feature(column)
-            for column, is_whole in zip(columns[varied].tolist(), whole[varied], strict=True)
-            if is_whole or column in self._dates or self._names_time(column)
-        ]
+        whole |= np.array([self._is_time(column) for column in columns.tolist()], bool)
+        return columns[whole].tolist(), columns[~whole].tolist()
+
+    def fractions(self) -> list[Key]:
+        """The features that are no `candidates`. A time such as 2020.25 is among them."""
+        return [self.feature(column) for column in self._near_edges[1]]
+
+    @cached_property
+    def candidates(self) -> list[Key]:
+        """The metas, and the features that hold whole numbers or are named like a time."""
+        keys = [self.feature(column) for column in self._near_edges[0]]
         metas = list(self._labels.metas.items())[: 2 * _AT_EACH_EDGE]
         given = [self.given(cells, name, f"meta {name!r}") for name, cells in metas]
         return keys + [key for key in given if np.isnan(key.values).mean() <= 0.1]
 
-    def _names_time(self, column: int) -> bool:
-        return len(self._names) > 0 and names_time(str(self._names[column]))
+    def _is_time(self, column: int) -> bool:
+        named = len(self._names) > 0 and names_time(str(self._names[column]))
+        return named or column in self._dates
 
 
 def groupings(keys: list[Key], scores: np.ndarray) -> list[Grouping]:

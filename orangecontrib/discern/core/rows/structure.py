@@ -96,6 +96,8 @@ def find_dependence(
         time_key = time_within(unit_key, clocks) if unit_key else find_series(data, clocks)
     if seek_unit and unit_key is None and (found := find_runs(data, clocks)):
         unit_key, time_key = found.unit, found.time if seek_time else time_key
+    if seek_time and unit_key and time_key is None:
+        time_key = time_within(unit_key, keys.fractions())
     return _assemble(unit_key, time_key, others)
 
 
@@ -115,6 +117,8 @@ def _assemble(unit: Key | None, time: Key | None, others: list[Key]) -> Structur
     named += [other for key in named for other in namesakes(key, others)]
     columns = tuple(sorted({key.column for key in named if key.column is not None}))
     units = times = None
+    if unit is not None and unit.n_codes == len(unit.codes):
+        return Structure(columns=columns)
     if unit is not None and unit.n_codes > 1:  # A row without a unit is one of its own.
         units = np.where(unit.codes < 0, unit.n_codes + np.cumsum(unit.codes < 0) - 1, unit.codes)
     if time is not None and time.n_codes > 1:  # A row without a time goes with the row before it.
@@ -125,7 +129,7 @@ def _assemble(unit: Key | None, time: Key | None, others: list[Key]) -> Structur
         "series" if units is None else "repeated" if times is None else "panel",
         None if unit is None or units is None else _reference(unit),
         None if time is None or times is None else _reference(time),
-        1 if units is None else int(units.max()) + 1,
+        1 if unit is None or units is None else unit.n_codes,
         0 if times is None else int(times.max()) + 1,
     )
     return Structure(units, times, columns, dependence)

@@ -84,6 +84,10 @@ def time_within(unit: Key, times: list[Key]) -> Key | None:
     for time in sorted(times, key=lambda key: not key.is_time):
         if time is unit or (best is not None and best.is_time and not time.is_time):
             continue
+        # Units share their times, so a few rows show more repeats than measurements would.
+        sample = time.values[evenly(len(time.values), 8 * int(len(time.values) ** 0.5))]
+        if not time.is_time and len(set(sample.tolist())) == len(sample):
+            continue
         count = _n_pairs(unit, time)
         if count > most and (time.is_time or _tells_apart(unit, time)):
             best, most = time, count
@@ -158,7 +162,7 @@ def _is_panel(data: TrainingData, unit: Key, time: Key) -> bool:
 
 def _is_identifier(data: TrainingData, unit: Key, grouping: Grouping) -> bool:
     if (
-        grouping.size < _LEAST_UNITS[unit.trust]
+        grouping.size < _LEAST_UNITS[unit.trust if unit.is_category else unit.trust or Trust.SOME]
         or (unit.trust < Trust.MUCH and 1.9 * grouping.size > len(data.target))
         or grouping.imbalance > _MOST_IMBALANCE[unit.trust]
         or grouping.likeness < _LEAST_LIKENESS[unit.trust]

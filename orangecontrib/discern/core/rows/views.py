@@ -17,7 +17,7 @@ from orangecontrib.discern.core.rows.structure import Structure
 _MOST_LEVELS = 12  # of a category or of the classes, that get a column of their own
 _SWEEPS = 6  # of taking out unit and period means in turn, where rows or cells are missing
 _FEW_UNITS = 16  # with fewer, flips of whole units are too coarse
-_LEAST_BLOCKS, _WANTED_BLOCKS, _MOST_BLOCKS = 6, 64, 256
+_LEAST_BLOCKS, _WANTED_BLOCKS, MOST_BLOCKS = 6, 64, 256
 _MOST_PERIODS = 32  # into which times are pooled, if units do not share them
 
 
@@ -106,9 +106,11 @@ class Panel:
         order = np.lexsort((zeros if structure.times is None else structure.times, units))
         self.units = Groups(units[order])
         self.n_units = int(units.max()) + 1
-        self._times = np.arange(len(order)) if structure.times is None else structure.times[order]
+        # Without a time, the order of a unit's rows may be one. If it is not, little is lost.
+        places = np.arange(len(order)) - np.searchsorted(self.units.codes, self.units.codes)
+        self._times = places if structure.times is None else structure.times[order]
         self._periods = None
-        if structure.times is not None and self.n_units > 1:
+        if self.n_units > 1:
             self._periods = Groups(_shared_periods(self._times, self.n_units))
 
         is_category = data.n_values[features] > 0
@@ -119,6 +121,12 @@ class Panel:
         self._cells = np.hstack([numbers, targets])
         self._known = self._cells == self._cells
         self._means, self._rest = self._split(self._cells, self._known, _SWEEPS)
+        if self._periods is not None:
+            # What the sweeps leave of a column that only follows time is no move of a unit.
+            cells = np.where(self._known, self._cells, 0)
+            own = np.abs(_centred(cells, self._known, self._periods)).max(axis=0)
+            shared = own <= 1e-9 * np.abs(cells).max(axis=0)
+            self._rest[:, shared] = self._means[:, shared] = 0
 
     @property
     def features(self) -> np.ndarray:
@@ -129,6 +137,14 @@ class Panel:
     def deviations(self) -> np.ndarray:
         """The same without unit and period means, and with 0 in gaps."""
         return self._rest[:, : self._width]
+
+    def standard(self, columns: np.ndarray) -> np.ndarray:
+        """Features or deviations around their period's mean, with the far tails drawn in."""
+        known = self._known[:, : self._width]
+        periods = self._periods or self.units
+        columns = _centred(np.where(known, columns, 0), known, periods)
+        columns /= np.abs(columns).sum(axis=0) / known.sum(axis=0).clip(1) + 1e-300
+        return _centred(columns / np.sqrt(1 + columns**2 / 4), known, periods)
 
     def between(self) -> tuple[np.ndarray, np.ndarray]:
         """Each unit's mean features and targets, without the periods' share. NaN in gaps."""
@@ -155,11 +171,6 @@ class Panel:
                 rest *= known
                 if group is self.units:
                     means += shift
-            if len(groups) > 1 and sweeps > 1 and _ == 0:
-                # What the sweeps leave of a column that only follows time is no move of a unit.
-                by_period = self._periods.means(cells)[self._periods.codes]  # type: ignore[union-attr]
-                shared = ~(np.abs(cells - by_period) > floor).any(axis=0)
-                rest[:, shared] = means[:, shared] = 0
         rest[np.abs(rest) <= floor] = 0
         return np.where(counts[0] > 0, means, np.nan), rest
 
@@ -182,7 +193,7 @@ class Panel:
         # Of a unit's rows with one time, the first stands for all.
         firsts = np.flatnonzero(~goes_on | (np.diff(self._times, prepend=-1) != 0))
         rows, earlier = firsts[1:][goes_on[firsts[1:]]], firsts[:-1][goes_on[firsts[1:]]]
-        if len(rows) < 2 * _LEAST_BLOCKS or (self._periods is None and self.n_units >= _FEW_UNITS):
+        if len(rows) < 2 * _LEAST_BLOCKS:
             return None
         known = self._known[rows] & self._known[earlier]
         cells = np.where(known, self._cells[rows] - self._cells[earlier], 0)
@@ -215,7 +226,7 @@ class Panel:
         n_blocks = blocks[-1] + 1
         if n_blocks < _LEAST_BLOCKS:
             return None
-        blocks = blocks * min(n_blocks, _MOST_BLOCKS) // n_blocks
+        blocks = blocks * min(n_blocks, MOST_BLOCKS) // n_blocks
         # Without its period's mean, each row is in part the mirror image of the period's others.
         if self._periods is not None:
             company = min(len(self._rest) / (self._periods.codes.max() + 1), self.n_units)

@@ -12,7 +12,7 @@ import numpy as np
 
 from orangecontrib.discern.core.progress import Callback
 from orangecontrib.discern.core.rows.scales import centred_ranks
-from orangecontrib.discern.core.rows.views import Groups, Panel, View, flips
+from orangecontrib.discern.core.rows.views import MOST_BLOCKS, Groups, Panel, View, flips
 
 N_TARGETS = 400  # the real one and its stand-ins
 MOST_PAIRED = 128  # columns, beyond which no pairs are tried
@@ -81,16 +81,21 @@ def within_units(
 ) -> np.ndarray:
     """p-values from levels and changes, against targets whose sign is flipped a block at a time."""
     evidence = _Evidence(n_features)
-    signs = flips(N_TARGETS, max(view.blocks[-1] for view in views) + 1, random)
+    signs = flips(N_TARGETS, MOST_BLOCKS, random)
     pairs = _pairs(panel.sources)
     known = panel.features == panel.features
     # A curve or an interaction may lie in the features' values, or in their moves within a unit.
-    bases = [_standard(panel.features, known)]
-    bases += [_standard(panel.deviations, known)] if panel.n_units > 1 else []
+    bases = [panel.standard(panel.features)]
+    bases += [panel.standard(panel.deviations)] if panel.n_units > 1 else []
     curves = np.hstack([np.abs(base) for base in bases])
     for index, view in enumerate(views):
         stand_ins, blocks = signs[:, : view.blocks[-1] + 1], Groups(view.blocks)
         moved = _moves(curves, np.tile(known, len(bases)), view, panel.units)
+        # A real effect grows and wanes over long times, as any lasting column does. Their product
+        # is told from chance only by whole units, or by stretches that the target forgets.
+        paired = view
+        if view.earlier is not None and view.blocks[-1] >= panel.n_units:
+            paired = view._replace(blocks=panel.units.codes[view.rows])
         for target in view.targets.T:
             callback(index / len(views))
             plain = blocks.sums(view.features * target[:, None])
@@ -99,9 +104,10 @@ def within_units(
             sources = np.tile(panel.sources, len(bases))
             evidence.add(stand_ins, curved, sources, _ODDS_AGAINST_CURVES, view.excess)
             for base in bases if pairs.size else ():
-                products = np.array([gram[*pairs] for gram in _grams(base, target, view)])
+                products = np.array([gram[*pairs] for gram in _grams(base, target, paired)])
                 odds = _odds_against(pairs, panel) * len(bases)
-                evidence.add(stand_ins, products, panel.sources[pairs], odds, view.excess)
+                flipped = signs[:, : len(products)]
+                evidence.add(flipped, products, panel.sources[pairs], odds, view.excess)
     return evidence.p_values()
 
 
@@ -118,15 +124,6 @@ def _odds_against(pairs: np.ndarray, panel: Panel) -> float:
 def _curved(ranks: np.ndarray, known: np.ndarray) -> np.ndarray:
     distances = np.abs(ranks)
     return (distances - distances.sum(axis=0) / known.sum(axis=0).clip(1)) * known
-
-
-def _standard(columns: np.ndarray, known: np.ndarray) -> np.ndarray:
-    """Centred and scaled, with the far tails drawn in and 0 in gaps."""
-    counts = known.sum(axis=0).clip(1)
-    columns = np.where(known, columns, 0)
-    columns = (columns - columns.sum(axis=0) / counts) * known
-    columns /= np.abs(columns).sum(axis=0) / counts + 1e-300
-    return columns / np.sqrt(1 + columns**2 / 4)
 
 
 def _moves(columns: np.ndarray, known: np.ndarray, view: View, units: Groups) -> np.ndarray:
