@@ -90,6 +90,7 @@ def test_the_table_holds_the_noise_test_the_folds_and_the_selection():
         "Rank": fitted.ranking_,
         "Beats noise": [1, 1, 0, 0, 0],
         "p-value": fitted.p_values_,
+        "Direction": [1] * 5,  # neither
         "Mean score": folds.mean_score,
         "Score deviation": folds.score_deviation,
         "Mean rank": folds.mean_rank,

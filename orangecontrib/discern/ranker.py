@@ -102,6 +102,8 @@ class Ranker:
                 warnings.warn(misread_message(misread), MisreadWarning, stacklevel=2)
         arguments = fit_arguments(data)
         study = self._estimator(data.domain).study(*arguments, labels=labels_of(data))
+        if on_partial is not None:
+            _ = study.directions  # Now, lest whoever shows the results has to wait for them.
         partial = on_partial and _now_and_then(on_partial, data.domain, study)
         steps = self._steps(study, table, test_noise, n_folds, compact, partial)
         stages = {
@@ -154,6 +156,13 @@ class Ranker:
         return [
             _Step("scored", True, scoring, 1, lambda _, part: study.score(part, on_partial)),
             _Step("verdict", test_noise or compact, testing, 3, lambda _, part: study.test(part)),
+            _Step(
+                "compact_set",
+                compact,
+                scoring,
+                8,
+                lambda known, part: study.compact(known["scored"], known["verdict"], part),
+            ),
             _Step(
                 "stability",
                 bool(n_folds),

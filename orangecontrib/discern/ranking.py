@@ -16,6 +16,7 @@ from orangecontrib.discern.misread import Misread
 from orangecontrib.discern.results import result_table
 
 N_FOLDS = 10  # in the column "Fold"
+DIRECTIONS = "falls", "neither", "rises"
 MATTERS = "", "between", "within", "both"
 
 
@@ -35,7 +36,7 @@ class Ranking:
     scored: core.Scores
     verdict: core.Verdict | None = None
     stability: core.CrossValidatedRanking | None = None
-    compact_set: Any = None
+    compact_set: core.CompactSet | None = None
     misread: tuple[Misread, ...] = ()  # columns of numbers that Orange read as text
     stages: Mapping[str, Stage] = field(default_factory=dict)  # none while scores are provisional
 
@@ -87,6 +88,16 @@ class Ranking:
     @property
     def gap_shares(self) -> np.ndarray:
         return self.study.gap_shares
+
+    @property
+    def directions(self) -> np.ndarray:
+        """1 where the target rises with a feature, −1 where it falls, and 0 for neither."""
+        return self.study.directions
+
+    @property
+    def stand_ins(self) -> np.ndarray | None:
+        """For a real feature outside the compact set, the kept one most like it; otherwise −1."""
+        return self.compact_set and self.compact_set.stand_ins
 
     @property
     def dependence(self) -> core.Dependence | None:
@@ -203,6 +214,9 @@ class Ranking:
         if self.p_between is not None:
             columns[DiscreteVariable("Matters", ("no", *MATTERS[1:]))] = self._where_it_matters
             columns |= {"p between": self.p_between, "p within": self.p_within}
+        columns[DiscreteVariable("Direction", DIRECTIONS)] = self.directions + 1
+        if self.stand_ins is not None:
+            columns["Stand-in"] = np.where(self.stand_ins < 0, "", self.names[self.stand_ins])
         if self.gap_shares.any():
             columns["Gaps"] = self.gap_shares
         if self.stability is not None:

@@ -5,6 +5,8 @@ from .discrimination.classifier import (
 from .discrimination.regressor import (
     StochasticDiscriminationRegressor as StochasticDiscriminationRegressor,
 )
+from .interactions.search import find_interactions as find_interactions
+from .relief.compact import CompactSet as CompactSet
 from .relief.estimators import ReliefF as ReliefF
 from .relief.estimators import RReliefF as RReliefF
 from .relief.noise.verdict import Verdict as Verdict

@@ -44,13 +44,17 @@ class ReliefSelector(TagsMixin, SelectorMixin, BaseEstimator):
         check_selection(self.n_features_to_select, self.threshold)
         study = self.study(X, y, sample_weight, groups, times)
         tested = needs_test(self.n_features_to_select, self.threshold, study.settings.as_weka)
-        split = 0.25 if tested else 1.0
-        scores = study.score(stage(callback, 0, split), on_partial)
-        verdict = study.test(stage(callback, split, 1)) if tested else None
+        compact = self.n_features_to_select == "compact"
+        ends = np.cumsum([1, 3 * tested, 8 * compact]) / (1 + 3 * tested + 8 * compact)
+        scores = study.score(stage(callback, 0, ends[0]), on_partial)
+        verdict = study.test(stage(callback, *ends[:2])) if tested else None
+        chosen = verdict and compact and study.compact(scores, verdict, stage(callback, *ends[1:]))
         for name in _ON_REQUEST:
             self.__dict__.pop(name, None)
         if verdict is not None:
             self.p_values_, self.p_between_, self.p_within_ = verdict
+        if chosen:
+            self.compact_, self.stand_ins_ = chosen
         self.feature_importances_, self.usable_ = scores.scores, scores.usable
         self.ranking_ = study.ranks(scores, verdict)
         self.dependence_, self.gap_shares_ = study.structure.dependence, study.gap_shares

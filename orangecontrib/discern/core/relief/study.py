@@ -10,6 +10,8 @@ import numpy as np
 from orangecontrib.discern.core.inputs import TrainingData
 from orangecontrib.discern.core.parameters import generator
 from orangecontrib.discern.core.progress import Callback, stage
+from orangecontrib.discern.core.relief.compact import CompactSet, compact_set
+from orangecontrib.discern.core.relief.directions import directions
 from orangecontrib.discern.core.relief.noise.verdict import Verdict, judge
 from orangecontrib.discern.core.relief.rounds import Scores, score_in_rounds
 from orangecontrib.discern.core.relief.scoring import OnPartial
@@ -59,6 +61,19 @@ class Study:
         if verdict is None or self.settings.as_weka:
             return scores.ranks
         return put_first(verdict.p_values <= SIGNIFICANCE, scores.ranks)
+
+    @cached_property
+    def directions(self) -> np.ndarray:
+        return directions(self.data, self.whole_structure)
+
+    def compact(
+        self, scores: Scores, verdict: Verdict, callback: Callback | None = None
+    ) -> CompactSet:
+        real = scores.usable & self.structure.usable(self.data) & (verdict.p_values <= SIGNIFICANCE)
+        random, n_jobs = generator(self.settings.random_state), self.settings.n_jobs
+        return compact_set(
+            self.data, self.whole_structure, real, scores.ranks, random, n_jobs, stage(callback)
+        )
 
     def folds(self, n_folds: int) -> np.ndarray:
         """The fold of each row given, or −1 for one that was left out."""

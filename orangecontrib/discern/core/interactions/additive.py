@@ -1,0 +1,127 @@
+"""The single effects: a sum of curves, one for each feature that matters, and what it leaves."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve, cholesky, solve_triangular
+from scipy.special import chdtrc, expit
+
+from orangecontrib.discern.core.codings import Codings, Column
+from orangecontrib.discern.core.interactions.views import View
+from orangecontrib.discern.core.progress import Callback
+
+_ENTRY = 0.02  # the p-value at which a feature's single effect is fitted
+_CHANCE_ENTRIES = 1  # at most so many are to be expected, however wide the table
+_MAX_CURVES = 600
+_OBSERVATIONS_PER_CURVE = 2.5
+_PENALTY = 0.1  # on log odds, to keep them finite where classes part cleanly
+_TINY = 1e-7  # relative; lets curves that repeat each other be solved for
+_MAX_STEPS = 25
+_NOISE_FLOOR = 0.1  # no curve fits exactly; misses below this share of the spread count as noise
+
+
+@dataclass(frozen=True)
+class Leftover:
+    """What a fit leaves, per observation, in float32."""
+
+    errors: np.ndarray  # the slope of the loss, with about the variance `weights`
+    weights: np.ndarray  # its curvature
+    basis: np.ndarray  # (curves, observations): all that was fitted, orthonormal under `weights`
+
+
+class _Fit(NamedTuple):
+    values: np.ndarray  # numbers, or log odds
+    errors: np.ndarray  # as in `Leftover`, like the weights
+    weights: np.ndarray
+    unmixing: np.ndarray  # turns the curves into the basis
+
+
+def fit_single_effects(
+    view: View, codings: Codings, callback: Callback
+) -> tuple[Leftover, np.ndarray]:
+    """Add the features that explain most of what is left, some at a time, while any does.
+
+    Also returns the mask of those that showed an effect at some point, fitted or not.
+    """
+    target = view.target()
+    curves = np.vstack([np.ones(len(target)), *(_curves(view, c) for c in view.controls())])
+    room = len(curves) + min(view.size / _OBSERVATIONS_PER_CURVE, _MAX_CURVES)
+    observed = view.observe(codings.matrix)
+    squares = observed**2
+    values = np.full(len(target), 0.0 if view.has_classes else np.median(target))
+    fitted, matter = np.zeros((2, len(codings.features)), bool)
+    while True:
+        callback(min(len(curves) / room, 1))
+        fit = _fit(view, curves, target, values)
+        # What the fitted curves share with a coding is no longer there to explain anything.
+        sizes = squares @ fit.weights
+        shared = observed @ np.multiply(curves, fit.weights, dtype=np.float32).T @ fit.unmixing.T
+        new = np.maximum(sizes - (shared**2).sum(axis=1), 1e-3 * sizes) + 1e-30
+        statistics = codings.totals((observed @ fit.errors) ** 2 / new) * ~fitted
+        p_values = chdtrc(np.diff(codings.bounds), statistics)
+        matter |= p_values < _ENTRY
+        best = np.lexsort((-statistics, p_values))[: 3 + np.count_nonzero(fitted)]
+        best = best[p_values[best] < min(_ENTRY, _CHANCE_ENTRIES / len(fitted))]
+        if len(curves) >= room or not len(best):
+            basis = (fit.unmixing @ curves).astype(np.float32)
+            return Leftover(fit.errors, fit.weights, basis), matter
+        parts = [curves]
+        for position in best:
+            if sum(map(len, parts)) < room:
+                parts.append(_curves(view, view.column(codings.features[position])))
+                fitted[position] = True
+        curves, values = np.vstack(parts), fit.values
+
+
+def _curves(view: View, column: Column) -> np.ndarray:
+    """Observations with a gap share one value of their own."""
+    curves, unknown = view.observe(column.curves(view.size)), view.unknown(column.gaps)
+    return np.vstack([curves * ~unknown, unknown]) if unknown.any() else curves
+
+
+def _fit(view: View, curves: np.ndarray, target: np.ndarray, values: np.ndarray) -> _Fit:
+    """Newton's steps on the logistic loss or on Huber's, from the values fitted so far."""
+    loss = _logistic if view.has_classes else _huber
+    given = view.weights()
+    errors, latest = loss(target, values) * given
+    for _ in range(_MAX_STEPS):
+        weights = latest
+        scaled = curves * np.sqrt(weights)
+        gram = scaled @ scaled.T
+        gram += np.diag(_TINY * gram.diagonal() + 1e-12)
+        penalised = gram + np.eye(len(gram)) * _PENALTY * view.has_classes
+        slopes = cho_solve(cho_factor(penalised), curves @ (weights * values + errors))
+        step = slopes @ curves - values
+        if view.has_classes:
+            step /= max(1, np.abs(step).max() / 5)  # A long step could overshoot.
+        values = values + step
+        errors, latest = loss(target, values) * given
+        # The next step would gain less than this, so stop well within the noise.
+        if step**2 @ np.abs(latest - weights) <= 0.2 * (errors @ errors) / latest.sum():
+            break
+    noise = errors @ errors / latest.sum() / max(1 - len(curves) / len(target), 0.1)
+    floor = 1 if view.has_classes else _NOISE_FLOOR * _spread(target - np.median(target)) + 1e-150
+    errors /= max(np.sqrt(noise), floor)
+    unmixing = solve_triangular(cholesky(gram, lower=True), np.eye(len(gram)), lower=True)
+    return _Fit(values, errors.astype(np.float32), weights.astype(np.float32), unmixing)
+
+
+def _logistic(target: np.ndarray, fitted: np.ndarray) -> np.ndarray:
+    chances = expit(fitted)
+    return np.array([target - chances, chances * (1 - chances) + 1e-9])
+
+
+def _huber(target: np.ndarray, fitted: np.ndarray) -> np.ndarray:
+    """As least squares, but a miss of more than four deviations counts as one of four."""
+    misses = target - fitted
+    limit = 4 * _spread(misses) + 1e-300
+    weights = limit / np.maximum(np.abs(misses), limit)
+    return np.array([misses * weights, weights])
+
+
+def _spread(misses: np.ndarray) -> float:
+    """The deviation of normal misses, judged without the largest 5% unless the others are all 0."""
+    sizes = np.abs(misses)
+    place = int(0.95 * (len(sizes) - 1))
+    return float(np.partition(sizes, place)[place] / 2 or sizes.max())
