@@ -17,9 +17,10 @@ from tests.scoring_cases import same, xor
 from tools.workflows import Workflow, example, help_page, our_widgets, registry
 
 
-def test_the_category_holds_the_four_widgets_with_icons():
+def test_the_category_holds_the_widgets_with_icons():
     assert [widget.name for widget in registry().widgets("Discern")] == [
         "Relief",
+        "Interactions",
         "Stochastic Discrimination",
         "Coverage",
         "Rules",

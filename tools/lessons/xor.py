@@ -6,24 +6,32 @@ def build():
         "02-xor",
         "Discern lesson 2: Features that matter only together",
         "Two of ten dials switch a lamp, yet neither says anything alone. Compare Relief with "
-        "information gain. The data is simulated.",
+        "information gain, and name the pair. The data is simulated.",
     ) as flow:
-        flow.add_file("Simulated Dials", (60, 310), "data/simulated-xor.tab")
-        flow.add("Relief", (230, 310), selection=1, n_best=2)
-        flow.add("Rank", (440, 170), selected_methods={"Information Gain"})
-        flow.add("Scatter Plot", (440, 450))
-        flow.feed("Simulated Dials", "Relief", "Rank", "Scatter Plot")
+        flow.add_file("Simulated Dials", (60, 370), "data/simulated-xor.tab")
+        flow.add("Relief", (310, 305))
+        flow.add("Rank", (440, 150), selected_methods={"Information Gain"})
+        flow.add("Interactions", (310, 410))
+        flow.add("Scatter Plot", (440, 610))
+        flow.feed("Simulated Dials", "Relief", "Rank", "Interactions", "Scatter Plot")
         flow.feed("Relief", "Rank", channel="Scorer")
-        flow.feed("Relief", "Scatter Plot", channel="Features")
+        flow.feed("Interactions", "Scatter Plot", channel="Features")
         flow.note(
             "**1.** Open **Rank**. Sort by information gain, then by Relief. Do they agree?",
             500,
-            145,
+            125,
             215,
         )
+        flow.note("**2.** Open **Relief**. Which dials beat noise?", 450, 290, 265)
         flow.note(
-            "**2.** Open **Scatter Plot**. It shows the two dials that Relief ranks best.",
+            "**3.** Open **Interactions**. Which two act together, and when is the lamp on?",
+            450,
+            385,
+            265,
+        )
+        flow.note(
+            "**4.** Open **Scatter Plot**. It shows the pair that you click in Interactions.",
             500,
-            425,
+            585,
             215,
         )
