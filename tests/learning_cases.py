@@ -17,6 +17,7 @@ from Orange.data import (
 )
 
 from orangecontrib.discern.classification import StochasticDiscriminationLearner
+from orangecontrib.discern.regression import StochasticDiscriminationRegressionLearner
 
 METHODS = "guided", "classic"
 TYPED = "<b>x</b>"
@@ -63,6 +64,20 @@ def mixed_model(method="guided"):
     return small_learner(method)(mixed())
 
 
+@cache
+def numeric(n_rows=150, seed=0):
+    """The rows of `mixed`, with a number as the target."""
+    data = mixed(n_rows, seed)
+    domain = Domain(data.domain.attributes, ContinuousVariable("cost"), data.domain.metas)
+    noise = np.random.default_rng(seed).normal(size=n_rows)
+    return Table.from_numpy(domain, data.X, 100 + 10 * data.Y + noise, data.metas)
+
+
+@cache
+def numeric_model():
+    return StochasticDiscriminationRegressionLearner()(numeric())
+
+
 def table(X, y, classes="ab"):
     X = np.array(X, float)
     features = [ContinuousVariable(f"x{column}") for column in range(X.shape[1])]
@@ -107,11 +122,14 @@ def covers(rule, data):
 
 
 def _meets(condition, data):
+    condition = condition.replace('"', "")
     if found := re.fullmatch(r"(.+) < (.+) ≤ (.+)", condition):
         low, name, high = found.groups()
         return covers(f"{name} > {low} and {name} ≤ {high}", data)
     if found := re.fullmatch(r"(.+) not in \{(.+)\}", condition):
         return covers(" and ".join(f"{found[1]} ≠ {value}" for value in found[2].split(", ")), data)
+    if found := re.fullmatch(r"(.+) in \{(.+)\}", condition):
+        return np.any([covers(f"{found[1]} = {value}", data) for value in found[2].split(", ")], 0)
     name, sign, text = re.fullmatch(r"(.+) (>|≤|=|≠|is) (.+)", condition).groups()
     variable, column = data.domain[name], data.get_column(name)
     known = ~np.isnan(column)

@@ -69,7 +69,7 @@ def test_each_feature_is_named_once_with_ranges_and_dates():
         assert max(counts) == 1
         assert sum(counts) == length
     everything = "\n".join(texts)
-    assert re.search(rf"\d < {TYPED} ≤ -?\d", everything)
+    assert re.search(rf'\d < "{TYPED}" ≤ -?\d', everything)
     assert re.search(r"born > 19\d\d-\d\d-\d\d( and|\n)", everything)
     assert "smokes ≠" not in everything
 

@@ -11,7 +11,7 @@ from Orange.util import dummy_callback
 from orangecontrib.discern.classification import StochasticDiscriminationModel
 from orangecontrib.discern.results import CLASS, result_table
 from orangecontrib.discern.tables import as_table
-from orangecontrib.discern.wording import condition_text, rule_texts
+from orangecontrib.discern.wording import clause_text, rule_texts
 
 MAX_LISTED_RULES = 3_000_000
 
@@ -174,7 +174,9 @@ def _recurring_conditions(
     for ruleset in np.flatnonzero(n_covering):
         recurring = estimator.recurring_conditions(values, ruleset)
         for feature, operator, value, count in zip(*recurring, strict=True):
-            text = condition_text(features[feature], estimator.rules_.OPERATORS[operator], value)
+            text = clause_text(
+                features[feature], [estimator.rules_.OPERATORS[operator]], [float(value)]
+            )
             found[ruleset, text] += count
     ranked = found.most_common()
     rulesets = np.array([ruleset for (ruleset, _), _ in ranked], int)
