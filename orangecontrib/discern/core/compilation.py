@@ -1,5 +1,6 @@
 """How kernels are compiled, and how to learn that the user is waiting for it."""
 
+import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -12,10 +13,23 @@ from orangecontrib.discern.core.cache import KernelCache
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """Compiling makes so many objects that the collector would take an eighth of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def kernel(function: Callable[..., Any], **options: Any) -> Any:
     """Compile a function that Python calls: without the GIL, and cached on disk."""
     compiled = numba.njit(**_OPTIONS, **options)(function)
     compiled._cache = KernelCache(compiled)
+    compiled.compile = _without_garbage_collection()(compiled.compile)
     return compiled
 
 
@@ -32,6 +46,11 @@ def inline(function: Callable[..., Any]) -> Any:
 def step(function: Callable[..., Any]) -> Any:
     """Compile a function that only kernels call. Having no Python wrapper, it compiles sooner."""
     return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
+
+
+def fused_step(function: Callable[..., Any]) -> Any:
+    """A short step that is merged into its callers, as a call passes seven words for each array."""
+    return numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
 
 
 class _CompilationListener(event.Listener):

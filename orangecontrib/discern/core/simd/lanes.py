@@ -147,6 +147,12 @@ def _loader(count: int) -> Any:
 load8, load16, load32 = _loader(8), _loader(16), _loader(32)
 
 
+@_operation(lambda array, at, lanes: Lanes(array.dtype, lanes.count))
+def load_like(context: Any, builder: Any, signature: Any, array: Any, at: Any, lanes: Any) -> Any:
+    """As many elements as the given lanes have."""
+    return _read(context, builder, signature.args[0], array, at, lanes.type.count)
+
+
 @_operation(lambda array, at: array.dtype)
 def get(context: Any, builder: Any, signature: Any, array: Any, at: Any) -> Any:
     """One element, without the test for a negative index that `array[at]` makes."""

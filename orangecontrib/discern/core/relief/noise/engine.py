@@ -26,9 +26,9 @@ from orangecontrib.discern.core.relief.search.space import (
 from orangecontrib.discern.core.relief.settings import Settings
 from orangecontrib.discern.core.simd.lanes import round_up
 
-# Past so many query rows, the pair statistics take only a share of the rows as such. Each is still
-# compared with all rows, and with its hundreds of partners hardly a row goes unseen.
-_LEAST_QUERIES, _ROWS_PER_QUERY = 12_000, 16
+# Of n rows, the pair statistics take at most this many times √n as query rows: all up to 10,000.
+# Partners still come from all rows, and the group statistics count all.
+_QUERIES_PER_ROOT = 100
 
 
 class _Evidence:
@@ -84,7 +84,7 @@ def shuffle_test(
     targets = stand_ins(target[order], random)
     evidence = _Evidence(len(features), targets.real)
 
-    n_queries = min(n_rows, settings.n_samples or max(_LEAST_QUERIES, n_rows // _ROWS_PER_QUERY))
+    n_queries = min(n_rows, settings.n_samples or int(_QUERIES_PER_ROOT * n_rows**0.5))
     sets = partner_sets(space, n_queries, random, n_jobs, stage(callback, 0, 0.4))
     shares = np.cumsum([0, *(partners.size for partners in sets)])
     for partners, (start, end) in zip(sets, pairwise(0.4 + 0.5 * shares / shares[-1]), strict=True):

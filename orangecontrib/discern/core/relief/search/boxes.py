@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from orangecontrib.discern.core.compilation import inline, step
+from orangecontrib.discern.core.compilation import fused_step, inline
 from orangecontrib.discern.core.relief.search.space import TIE, Space
 from orangecontrib.discern.core.relief.search.sweep import LEAF, Sweep
 from orangecontrib.discern.core.simd.lanes import (
@@ -91,14 +91,14 @@ def _bit_range(first: int, end: int, size: int) -> int:
     return (-1 << max(first, 0)) & ~(-2 << (min(end, size) - 1))
 
 
-@step
+@fused_step
 def want_leaves_of(rows: np.ndarray, plan: Plan) -> None:
     for row in rows:
         leaf = np.uint64(row) // np.uint64(LEAF)
         plan.wanted[leaf // np.uint64(_WORD)] |= 1 << np.int64(leaf % np.uint64(_WORD))
 
 
-@step
+@fused_step
 def take_wanted(bounds: np.ndarray, turn: int, n_leaves: int, plan: Plan, sweep: Sweep) -> int:
     """Add the wanted leaves that are not yet swept to the list of `n_leaves`; return its length."""
     first_leaf = leaf = n_leaves
@@ -122,7 +122,7 @@ def take_wanted(bounds: np.ndarray, turn: int, n_leaves: int, plan: Plan, sweep:
     return n_leaves
 
 
-@step
+@fused_step
 def _within_reach(boxes: Boxes, node: int, query: int, reach: float) -> int:
     """A bit for each box of the node that is no further than `reach` from the query row."""
     corners, n_numbers, n_sets = boxes.corners, boxes.points.shape[1], boxes.sets.shape[1]
@@ -140,7 +140,7 @@ def _within_reach(boxes: Boxes, node: int, query: int, reach: float) -> int:
     return bits(distances <= reach)
 
 
-@step
+@fused_step
 def want_within_reach(boxes: Boxes, queries: np.ndarray, first: int, end: int, plan: Plan) -> None:
     """Mark the leaves of rows `first` to `end` that are within `plan.reaches` of any query row."""
     if first == end:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from orangecontrib.discern.core.compilation import step
+from orangecontrib.discern.core.compilation import fused_step, step
 from orangecontrib.discern.core.relief.search.space import TIE, code_difference, number_difference
 from orangecontrib.discern.core.relief.search.sweep import LEAF, row_at
 from orangecontrib.discern.core.simd.lanes import (
@@ -69,7 +69,7 @@ def new_scratch(n_rows: int, k: int) -> Scratch:
     return Scratch(minima, masks, keys, rows, open_rows, np.empty(n_rows + 1))
 
 
-@step
+@fused_step
 def leave_out_own_units(
     keys: np.ndarray, units: np.ndarray, queries: np.ndarray, leaves: np.ndarray, first_leaf: int
 ) -> None:
@@ -119,7 +119,7 @@ def kth_smallest(values: np.ndarray, count: int, k: int) -> int:
     return np.int64(most(highs)) if below >= k else FAR
 
 
-@step
+@fused_step
 def key_limit(swept: ClassKeys, k: int, slack: int, minima: np.ndarray) -> int:
     """A key that none of the k nearest rows exceeds; FAR − 1 if too few are swept to tell.
 
@@ -141,7 +141,7 @@ def key_limit(swept: ClassKeys, k: int, slack: int, minima: np.ndarray) -> int:
     return min(kth_smallest(minima, len(minima), k) + max(slack, 0), FAR - 1)
 
 
-@step
+@fused_step
 def mark_candidates(swept: ClassKeys, limit: int, masks: np.ndarray) -> int:
     """Count the keys up to the limit, and note the vectors that hold any.
 
@@ -163,7 +163,7 @@ def mark_candidates(swept: ClassKeys, limit: int, masks: np.ndarray) -> int:
     return count
 
 
-@step
+@fused_step
 def list_candidates(swept: ClassKeys, leaves: np.ndarray, count: int, scratch: Scratch) -> None:
     """Turn the notes of `mark_candidates` into `scratch.rows` and `scratch.keys`."""
     at = 0
@@ -178,7 +178,7 @@ def list_candidates(swept: ClassKeys, leaves: np.ndarray, count: int, scratch: S
     store(scratch.keys, count, full_like(load32(scratch.keys, 0), FAR))
 
 
-@step
+@fused_step
 def distance(numbers: np.ndarray, codes: np.ndarray, one: int, other: int) -> float:
     """The exact distance between two rows."""
     width = numbers.shape[1]

@@ -11,7 +11,9 @@ from orangecontrib.discern.core.relief.search.space import Space, code_differenc
 from orangecontrib.discern.core.simd.lanes import (
     full_like,
     get,
+    load8,
     load32,
+    load_like,
     magnitude,
     round_up,
     store,
@@ -34,7 +36,7 @@ class Graph(NamedTuple):
 
 def sum_differences(space: Space, graph: Graph, weights: np.ndarray) -> np.ndarray:
     """Per feature, the sum over the edges of weight × difference."""
-    edges = graph.queries, graph.starts, graph.neighbours, weights
+    weighted = graph._replace(influences=weights)
     result = np.zeros(space.n_features)
     for cells, features in (
         (space.numbers, space.number_features),
@@ -44,10 +46,11 @@ def sum_differences(space: Space, graph: Graph, weights: np.ndarray) -> np.ndarr
             # Long lists of neighbours are in row order, so their like parts share the cache.
             strip_bytes = len(cells) * min(cells.strides[0], _STRIP_BYTES)
             n_parts = min(
-                strip_bytes // _CACHE_BYTES, len(weights) // len(edges[0]) // _LEAST_EDGES
+                strip_bytes // _CACHE_BYTES, len(weights) // len(graph.queries) // _LEAST_EDGES
             )
             sums = np.zeros(round_up(cells.shape[1], 32))
-            _add_differences(cells, space.has_gaps or None, *edges, max(n_parts, 1), sums)
+            gaps, narrow = space.has_gaps or None, cells.shape[1] <= 16 or None
+            _add_differences(cells, gaps, narrow, weighted, max(n_parts, 1), sums)
             result[features] += sums[: len(features)]
     return result
 
@@ -58,37 +61,46 @@ def _weighted_difference(left: Any, right: Any, weight: Any, gaps: Any) -> Any:
 
 @overload(_weighted_difference, strict=False)
 def _by_type(left: Any, right: Any, weight: Any, gaps: Any) -> Any:
-    if not left.is_float:
+    if not left.is_float:  # Adding −0.0 changes nothing, so this becomes one masked addition.
         return lambda left, right, weight, gaps: where(code_difference(left, right), weight, -0.0)
     if gaps == types.none:
         return lambda left, right, weight, gaps: weight * magnitude(left - right)
     return lambda left, right, weight, gaps: weight * number_difference(left, right)
 
 
+def _first_lanes(sums: np.ndarray, narrow: Any) -> Any:
+    """Eight lanes for narrow rows, which more would mostly overshoot, and 32 for the rest."""
+
+
+@overload(_first_lanes, strict=False)
+def _by_width(sums: Any, narrow: Any) -> Any:
+    load = load32 if narrow == types.none else load8
+    return lambda sums, narrow: load(sums, 0)
+
+
 @lean_kernel
 def _add_differences(
-    cells: np.ndarray,
-    gaps: Any,
-    queries: np.ndarray,
-    starts: np.ndarray,
-    neighbours: np.ndarray,
-    weights: np.ndarray,
-    n_parts: int,
-    sums: np.ndarray,
+    cells: np.ndarray, gaps: Any, narrow: Any, graph: Graph, n_parts: int, sums: np.ndarray
 ) -> None:
-    """Lanes past the end of a row read the next one; they land in the padding of `sums`."""
+    """Lanes past the end of a row read the next one; they land in the padding of `sums`.
+
+    `gaps` and `narrow` are True or None, so that numba compiles only the case at hand.
+    """
+    queries, starts, neighbours, weights = graph
     width, strip_width = cells.shape[1], _STRIP_BYTES // cells.itemsize
+    zeros = full_like(_first_lanes(sums, narrow), 0)
     for strip in range(0, width, strip_width):
         for part in range(n_parts):
             for index in range(len(queries)):
                 length = (starts[index + 1] - starts[index] + n_parts - 1) // n_parts
                 first = starts[index] + part * length
                 end = min(first + length, starts[index + 1])
-                for column in range(strip, min(strip + strip_width, width), 32):
-                    own = load32(cells, queries[index] * width + column)
-                    added = full_like(load32(sums, column), 0)
+                for column in range(
+                    strip, min(strip + strip_width, width), 32 if narrow is None else 8
+                ):
+                    own, added = load_like(cells, queries[index] * width + column, zeros), zeros
                     for edge in range(first, end):
-                        other = load32(cells, get(neighbours, edge) * width + column)
+                        other = load_like(cells, get(neighbours, edge) * width + column, zeros)
                         weight = full_like(added, get(weights, edge))
                         added += _weighted_difference(own, other, weight, gaps)
-                    store(sums, column, load32(sums, column) + added)
+                    store(sums, column, load_like(sums, column, zeros) + added)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from orangecontrib.discern.core.compilation import inline, lean_kernel, step
+from orangecontrib.discern.core.compilation import fused_step, inline, lean_kernel
 from orangecontrib.discern.core.relief.search.boxes import (
     Boxes,
     new_plan,
@@ -183,7 +183,7 @@ def _fill_nearest(
     return done
 
 
-@step
+@fused_step
 def _join(
     pool: Pool,
     quota: _Quota,
