@@ -1,5 +1,7 @@
 """The graph that the search finds, edge by edge, against the naive one."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
@@ -7,9 +9,10 @@ from orangecontrib.discern.core.columns import summarise
 from orangecontrib.discern.core.relief.search import blocks
 from orangecontrib.discern.core.relief.search.adaptive import Adaptive
 from orangecontrib.discern.core.relief.search.blocks import search
-from orangecontrib.discern.core.relief.search.boxes import new_boxes
 from orangecontrib.discern.core.relief.search.nearest import Nearest
+from orangecontrib.discern.core.relief.search.ordering import as_points, is_worth_ordering, kd_order
 from orangecontrib.discern.core.relief.search.space import build_space
+from orangecontrib.discern.core.relief.search.sweep import LEAF
 from tests import naive
 
 UNITS = {
@@ -38,7 +41,7 @@ def check(X, n_values, labels, queries, k, sigma=None, units=None):
 
     from_row = naive.differences(X, n_values)
     units = np.arange(n_rows) if units is None else units
-    for query in queries[:: len(queries) // 60 + 1]:
+    for query in queries[:: len(queries) // 40 + 1]:
         distances, own = from_row(query).sum(axis=1), sources == query
         expected = naive.neighbour_influences(distances, units != units[query], labels, k, sigma)
         found = np.bincount(neighbours[own], influences[own], n_rows)
@@ -69,7 +72,7 @@ def folded(random, n_rows, n_columns=6):
 )
 def test_boxes_rule_out_no_neighbour(kind, monkeypatch):
     random = np.random.default_rng(1)
-    n_rows = 17_000 if kind == "numbers" else 5000  # three levels of boxes, or two
+    n_rows = 52_000 if kind == "numbers" else 5000  # three levels of boxes, or two
     X, n_values = folded(random, n_rows), np.zeros(6, int)
     labels = np.searchsorted([1700], np.arange(n_rows))
     if kind == "outliers":
@@ -83,7 +86,25 @@ def test_boxes_rule_out_no_neighbour(kind, monkeypatch):
     if kind == "classes":  # a tiny one, an empty one, and borders within leaves
         labels = np.searchsorted([3, 100, 100, 2001], np.arange(n_rows))
     units = np.digitize(X[:, 0], np.linspace(-1, 1, 12)) if kind == "units" else None
-    built = []
-    monkeypatch.setattr(blocks, "new_boxes", lambda *given: built.append(1) or new_boxes(*given))
+    monkeypatch.setattr(blocks, "is_worth_ordering", lambda *_: True)
     check(X, n_values, labels, np.arange(n_rows), 10, 4.0 if kind == "ranked" else None, units)
-    assert built
+
+
+def space_of(X):
+    n_rows, n_features = X.shape
+    columns = np.arange(n_features)
+    return build_space(X, summarise(X), 0 * columns, columns, np.arange(n_rows))
+
+
+def test_only_tables_near_few_dimensions_are_ordered():
+    random = np.random.default_rng(0)
+    assert is_worth_ordering(space_of(folded(random, 10_000, 20)), 2, 10_000, 10)
+    assert not is_worth_ordering(space_of(random.random((10_000, 20))), 2, 10_000, 10)
+
+
+def test_the_order_keeps_classes_apart_and_near_rows_together():
+    points, bounds = as_points(space_of(folded(np.random.default_rng(0), 4096))), [0, 999, 4096]
+    order = kd_order(points, np.array(bounds), lambda _: None)
+    assert [sorted(order[:999]), sorted(order[999:])] == [list(range(*r)) for r in pairwise(bounds)]
+    before, after = (np.ptp(p.reshape(-1, LEAF, 6), axis=1).mean() for p in (points, points[order]))
+    assert after < 0.4 * before

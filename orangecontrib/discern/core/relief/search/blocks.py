@@ -21,7 +21,7 @@ from orangecontrib.discern.core.relief.search.ordering import as_points, is_wort
 from orangecontrib.discern.core.relief.search.screen import Screen
 from orangecontrib.discern.core.relief.search.space import Space
 from orangecontrib.discern.core.relief.search.sweep import LEAF, new_sweep
-from orangecontrib.discern.core.simd.lanes import round_up
+from orangecontrib.discern.core.simd.lanes import GROUP, round_up
 
 # A block's work in differences: enough to outweigh its dispatch, little enough to cancel soon.
 _LEAST_WORK, _MOST_WORK = 2e8, 8e9
@@ -29,7 +29,6 @@ _LEAST_QUERIES = 100  # each block reads the whole table
 _EDGES = 2**18  # held at a time, besides room for one sweep in which all rows tie
 _RUNS = 64
 _SWEPT_SHARE = 1 / 16  # of the rows, on a large table with boxes
-BATCH = 4
 
 Digest = Callable[[Space, Graph], Any]
 
@@ -130,7 +129,7 @@ def _search_block(job: _Job, queries: np.ndarray) -> tuple[list[Any], np.ndarray
     """The digests, the query rows that defeated the screen, and the number of the others."""
     pool = Pool(job.ordered.numbers, job.ordered.codes, job.bounds, job.units)
     # The fewer query rows in a batch, the fewer boxes are within reach of any.
-    sweep = new_sweep(job.screen, job.bounds, len(queries) if job.boxes is None else BATCH)
+    sweep = new_sweep(job.screen, job.bounds, len(queries) if job.boxes is None else GROUP)
     most_edges = 2 * len(job.space)  # of one query row, with an inner set
     capacity = min(_EDGES, len(queries) * most_edges) + len(sweep.keys) * most_edges
     neighbours, influences = np.empty(capacity + 32, np.int32), np.empty(capacity + 32)

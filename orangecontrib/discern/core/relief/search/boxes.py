@@ -145,9 +145,17 @@ def want_within_reach(boxes: Boxes, queries: np.ndarray, first: int, end: int, p
     """Mark the leaves of rows `first` to `end` that are within `plan.reaches` of any query row."""
     if first == end:
         return
-    plan.nodes[0], head, tail = 0, 0, 1  # a queue of nodes, each numbered within its level
-    for level in range(len(boxes.level_starts) - 1, -1, -1):
-        first_box, end_box = (first // LEAF >> 4 * level), ((end - 1) // LEAF >> 4 * level) + 1
+    first_leaf, last_leaf = first // LEAF, (end - 1) // LEAF
+    # Start at the lowest level where few nodes hold the class. A box at level l has 16ˡ leaves.
+    top = 0
+    while (last_leaf >> 4 * top + 4) - (first_leaf >> 4 * top + 4) > 2:
+        top += 1
+    head = tail = 0  # of a queue of nodes, each numbered within its level
+    for node in range(first_leaf >> 4 * top + 4, (last_leaf >> 4 * top + 4) + 1):
+        plan.nodes[tail] = node
+        tail += 1
+    for level in range(top, -1, -1):
+        first_box, end_box = first_leaf >> 4 * level, (last_leaf >> 4 * level) + 1
         for node in plan.nodes[head:tail]:
             base, near = node * _FAN, 0
             for index in range(len(queries)):

@@ -155,7 +155,6 @@ def _fill_nearest(
                 if boxes is not None:
                     want_within_reach(boxes, queries, bounds[label], bounds[label + 1], plan)
 
-        first_edge = edge
         for index in range(len(queries)):
             query, slack = queries[index], screen.slack[queries[index]]
             for label in range(len(bounds) - 1):
@@ -179,7 +178,7 @@ def _fill_nearest(
             graph.starts[done] = edge
         if boxes is not None:
             # The next query rows lie near these, and so will their neighbours.
-            want_leaves_of(graph.neighbours[first_edge:edge], plan)
+            want_leaves_of(graph.neighbours[graph.starts[done - len(queries)] : edge], plan)
     return done
 
 
