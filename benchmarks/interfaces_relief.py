@@ -20,8 +20,9 @@ from benchmarks.measure import print_header, print_row, seconds
 from orangecontrib.discern.core import ReliefF, RReliefF
 from orangecontrib.discern.score import ReliefScorer
 from orangecontrib.discern.tables import declared_values
+from orangecontrib.discern.tutorials.simulate import emissions
 from orangecontrib.discern.widgets.owrelief import OWRelief
-from orangecontrib.discern.widgets.reliefcontrols import BEATS_NOISE, BEST_N
+from orangecontrib.discern.widgets.reliefcontrols import BEATS_NOISE, MANUAL
 
 
 def simulated(rows: int, columns: int) -> Table:
@@ -34,13 +35,14 @@ def simulated(rows: int, columns: int) -> Table:
 def tables() -> Iterator[tuple[str, Table]]:
     for name in "iris", "heart_disease", "housing":
         yield name, Table(name)
+    yield "simulated panel", emissions()
     for shape in (5_000, 100), (30_000, 20), (200, 20_000):
         yield "simulated", simulated(*shape)
 
 
 def open_widget(test_noise: bool) -> OWRelief:
     widget = OWRelief()
-    widget.selection, widget.test_noise = BEATS_NOISE if test_noise else BEST_N, test_noise
+    widget.selection, widget.test_noise = BEATS_NOISE if test_noise else MANUAL, test_noise
     widget.show()
     return widget
 
@@ -78,14 +80,15 @@ def compare_interfaces() -> None:
 
 def time_handling() -> None:
     """What the user waits for once 20,000 features are scored."""
-    widget = open_widget(test_noise=False)
+    widget = open_widget(test_noise=True)
     run_widget(widget, simulated(200, 20_000))
     actions = {
         "Sort by name": lambda: widget.view.sortByColumn(1, Qt.AscendingOrder),
         "Select the best 10": lambda: widget.controls.n_best.setValue(10),
         "Select the best 10,000": lambda: widget.controls.n_best.setValue(10_000),
+        "Draw another feature": lambda: widget.panel.drawn.choose("x7"),
         "Scroll to the end": widget.view.scrollToBottom,
-        "Filter by name": lambda: widget.name_filter.setText("x1"),
+        "Filter by name": lambda: widget.panel.name_filter.setText("x1"),
     }
     print_header("With 20,000 features", "ms")
     for name, action in actions.items():

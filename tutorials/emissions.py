@@ -1,7 +1,7 @@
 """Lesson 1: which indicators drive road-transport emissions? The data is simulated."""
 
-from Orange.evaluation import R2, CrossValidation
-from Orange.regression import LinearRegressionLearner, SVRLearner
+from Orange.evaluation import R2, CrossValidation, CrossValidationFeature
+from Orange.regression import RandomForestRegressionLearner
 
 from orangecontrib.discern.preprocess import SelectByRelief
 from orangecontrib.discern.score import ReliefScorer
@@ -9,18 +9,27 @@ from orangecontrib.discern.tutorials.simulate import load
 
 
 def main() -> None:
-    regions = load("emissions")
-    print(f"{'The best ten':<28}{'Score':>8}  Beats noise")
-    for row in ReliefScorer().score_table(regions)[:10]:
-        print(f"{row['Feature'].value:<28}{row['Score'].value:>8.4f}  {row['Beats noise']}")
+    countries = load("emissions")
+    ranking = ReliefScorer().rank(countries, compact=True)
+    print(f"{ranking.description}\n\n{'Beats noise':<28}{'Score':>8}  {'Matters':<9}Stand-in")
+    table = ranking.to_table(ranking.select("compact"))
+    for row in table[: ranking.beats_noise.sum()]:
+        name, score, matters = (row[column].value for column in ("Feature", "Score", "Matters"))
+        stand_in = "(kept)" if row["Selected"] == "Yes" else row["Stand-in"].value
+        print(f"{name:<28}{score:>8.4f}  {matters:<9}{stand_in}")
 
-    learners = [LinearRegressionLearner(), SVRLearner()]
-    folds = CrossValidation(k=5, stratified=False, random_state=42)  # those of Test and Score
-    cut = SelectByRelief(n_features_to_select="auto")
-    print(f"\n{'R2':<16}{'Linear':>8}{'SVM':>8}")
-    for name, preprocessor in ("All indicators", None), ("After the cut", cut):
-        linear, svm = R2(folds(regions, learners, preprocessor=preprocessor))
-        print(f"{name:<16}{linear:>8.3f}{svm:>8.3f}")
+    forest = RandomForestRegressionLearner(n_estimators=20, min_samples_split=2, random_state=0)
+    random_rows = CrossValidation(k=5, stratified=False, random_state=42)  # as in Test and Score
+    with_folds = ranking.with_folds(countries)
+    unseen = CrossValidationFeature(feature=with_folds.domain["Fold"])
+    print("\nR2 of a forest, with the selection made anew in each fold")
+    for name, test, data, selection in (
+        ("Random rows", random_rows, countries, "auto"),
+        ("Unseen countries", unseen, with_folds, "auto"),
+        ("Unseen countries, compact set", unseen, with_folds, "compact"),
+    ):
+        results = test(data, [forest], preprocessor=SelectByRelief(n_features_to_select=selection))
+        print(f"{name:<32}{R2(results)[0]:.3f}")
 
 
 if __name__ == "__main__":

@@ -10,25 +10,32 @@ from AnyQt.QtGui import QTextDocumentFragment
 from AnyQt.QtTest import QTest
 from AnyQt.QtWidgets import QApplication
 from Orange.classification import KNNLearner
-from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
 from Orange.evaluation import CA
+from Orange.regression import MeanLearner
 from Orange.widgets.data.owfile import OWFile
 from Orange.widgets.data.owrank import OWRank
 from Orange.widgets.evaluate.owtestandscore import OWTestAndScore
 from Orange.widgets.tests.base import WidgetTest
+from Orange.widgets.tests.utils import simulate
 from Orange.widgets.utils.filedialogs import RecentPath
 
 from orangecontrib.discern import ranker
+from orangecontrib.discern.ranking import Ranking
 from orangecontrib.discern.score import ReliefScorer
+from orangecontrib.discern.tutorials.simulate import emissions
 from orangecontrib.discern.widgets import owrelief
 from orangecontrib.discern.widgets.colours import NEGATIVE, POSITIVE
 from orangecontrib.discern.widgets.owrelief import OWRelief
+from orangecontrib.discern.widgets.rankingtable import COLUMNS
 from orangecontrib.discern.widgets.reliefcontrols import BEATS_NOISE as AUTOMATIC
-from orangecontrib.discern.widgets.reliefcontrols import BEST_N, MANUAL, THRESHOLD
+from orangecontrib.discern.widgets.reliefcontrols import BEST_N, COMPACT, MANUAL, THRESHOLD
 from orangecontrib.discern.widgets.resultmodel import BarRole
 from tests.scoring_cases import ScoringCases, by_feature, noise, same, xor
 
-FEATURE, SCORE, BEATS_NOISE, P_VALUE, MEAN_RANK = 1, 2, 3, 4, 6
+FEATURE, SCORE, DIRECTION, GAPS, BEATS_NOISE, MATTERS, P_VALUE, STAND_IN, _, MEAN_RANK = range(
+    1, len(COLUMNS)
+)
 LONG = 60_000  # milliseconds; the first fit compiles
 
 
@@ -56,7 +63,10 @@ class ReliefTest(WidgetTest):
     def results(self):
         """The outputs that depend on the data, as they stand at this moment."""
         sent = self.signal_manager.outputs
-        return [sent.get((self.widget, name)) for name in ("Reduced Data", "Scores", "Features")]
+        return [
+            sent.get((self.widget, name))
+            for name in ("Reduced Data", "Data with Folds", "Scores", "Features")
+        ]
 
     def selected(self):
         return [feature.name for feature in self.output("features") or ()]
@@ -94,7 +104,7 @@ class TestEdgeCases(ScoringCases, ReliefTest):
         self.send(xor())
         assert not self.widget.Error.active
         self.send(data)
-        assert self.results() == [None] * 3
+        assert self.results() == [None] * 4
         assert self.cells(FEATURE) == []
         return str(self.widget.Error.failed)
 
@@ -135,16 +145,30 @@ class TestSelecting(ReliefTest):
         assert self.widget.Warning.nothing_beats_noise.is_shown()
         assert self.output("reduced_data") is None
         assert len(self.output("scores")) == 8
+        assert "no Reduced Data" in str(self.widget.Warning.nothing_selected)
+        assert self.output("data_with_folds").X.shape[1] == 8
 
-    def test_it_explains_a_real_feature_with_a_poor_score(self):
+    def test_the_best_ranked_are_real_features_first(self):
         data = xor(300, columns=6)
         with data.unlocked():
             data.X[0, :2] = 1e9
+        self.start_with(selection=BEST_N, n_best=2, test_noise=False)
         self.send(data)
-        row = self.cells(FEATURE).index("x0")
-        assert self.cells(BEATS_NOISE)[row] == "yes *"
-        assert "outlier" in self.cells(FEATURE, Qt.ToolTipRole)[row]
-        assert not self.widget.footnote.isHidden()
+        assert sorted(self.selected()) == sorted(self.cells(FEATURE)[:2]) == ["x0", "x1"]
+        assert self.cells(BEATS_NOISE) == ["yes"] * 2 + ["no"] * 4
+
+    def test_a_compact_set_names_what_stands_in_for_a_dropped_copy(self):
+        data = xor(1000, columns=4)
+        data = data.add_column(ContinuousVariable("mirror"), 1 - data.X[:, 0])
+        self.send(data)
+        assert self.widget.view.isColumnHidden(STAND_IN)
+        self.choose(COMPACT)
+        [kept] = set(self.selected()) - {"x1"}
+        [dropped] = {"x0", "mirror"} - {kept}
+        stand_ins = dict(zip(self.cells(FEATURE), self.cells(STAND_IN), strict=True))
+        assert {name: other for name, other in stand_ins.items() if other} == {dropped: kept}
+        assert self.output("preprocessor").n_features_to_select == "compact"
+        assert "a compact set" in self.report()
 
     def test_changing_the_selection_does_not_score_again(self):
         self.send(xor())
@@ -165,7 +189,7 @@ class TestSelecting(ReliefTest):
         assert self.output("scorer") is scorer
 
     def test_the_checks_run_when_asked_for_and_keep_the_scores(self):
-        self.start_with(selection=BEST_N, test_noise=False)
+        self.start_with(selection=MANUAL, test_noise=False)
         self.send(xor())
         scores = self.widget.ranking.scores
         assert self.widget.view.isColumnHidden(P_VALUE)
@@ -208,17 +232,17 @@ class TestSelecting(ReliefTest):
         self.widget.view.sortByColumn(SCORE, Qt.AscendingOrder)
         assert sorted(self.cells(FEATURE)[-2:]) == self.highlighted() == ["x0", "x1"]
         self.widget.view.sortByColumn(FEATURE, Qt.DescendingOrder)
-        self.widget.name_filter.setText("X1")
+        self.widget.panel.name_filter.setText("X1")
         assert self.cells(FEATURE) == ["x11", "x10", "x1"]
         assert self.highlighted() == ["x1"]
-        self.widget.name_filter.setText("no such name")
+        self.widget.panel.name_filter.setText("no such name")
         assert self.cells(FEATURE) == []
         assert self.output("reduced_data") is sent
         assert self.widget.selection == AUTOMATIC
 
     def test_picking_among_filtered_rows_keeps_the_hidden_ones(self):
         self.send(xor(columns=12))
-        self.widget.name_filter.setText("x1")
+        self.widget.panel.name_filter.setText("x1")
         self.click("x11", Qt.ControlModifier)
         assert sorted(self.selected()) == ["x0", "x1", "x11"]
         assert self.output("preprocessor").n_features_to_select == 3
@@ -231,7 +255,7 @@ class TestSelecting(ReliefTest):
         self.send(Table("iris"))
         assert self.selected() == []
         saved = ast.literal_eval(repr(self.widget.settingsHandler.pack_data(self.widget)))
-        assert saved["__version__"] == 1
+        assert saved["__version__"] == 2
         self.start_with(**saved)
         self.send(xor(columns=7))
         assert self.widget.selection == MANUAL
@@ -252,7 +276,7 @@ class TestSelecting(ReliefTest):
     def test_removing_the_data_clears_all_but_the_methods(self):
         self.send(noise())
         self.send(None)
-        assert self.results() == [None] * 3
+        assert self.results() == [None] * 4
         assert not self.widget.Warning.active
         assert self.output("preprocessor").n_features_to_select == "auto"
         assert "Settings" in self.report()
@@ -290,7 +314,7 @@ class TestShowing(ReliefTest):
         domain = Domain(features, DiscreteVariable("<i>y</i>", ("a", "b")))
         self.send(Table.from_numpy(domain, data.X, data.Y))
         assert typed in self.cells(FEATURE)
-        assert typed in map(rendered, self.cells(SCORE, Qt.ToolTipRole))
+        assert any(typed in rendered(tip) for tip in self.cells(SCORE, Qt.ToolTipRole))
         assert self.widget.summary.textFormat() == Qt.PlainText
         report = self.report()
         assert typed in report
@@ -300,13 +324,13 @@ class TestShowing(ReliefTest):
         self.start_with(cross_validate=True, n_folds=3)
         self.send(noise(columns=120))
         report = self.report()
-        for column in range(self.widget.view.model().columnCount()):
+        for column in self.widget.view.wanted_widths:
             assert self.cells(column)[0] in report
         assert "No feature beats noise" in report
         assert "The best 100" in report
 
     def test_twenty_thousand_features_are_selected_sorted_and_picked(self):
-        self.start_with(selection=BEST_N, n_best=10_000, test_noise=False)
+        self.start_with(selection=BEST_N, n_best=10_000, test_noise=False, as_weka=True)
         self.send(noise(20, 20_000))
         self.widget.view.sortByColumn(FEATURE, Qt.AscendingOrder)
         best = set(self.selected())
@@ -315,6 +339,110 @@ class TestShowing(ReliefTest):
             first, QItemSelectionModel.Toggle | QItemSelectionModel.Rows
         )
         assert set(self.selected()) == best ^ {"x0"}
+
+
+class TestDrawing(ReliefTest):
+    def drawn(self):
+        return self.widget.panel.plot.getAxis("bottom").title
+
+    def test_the_best_feature_is_drawn_until_another_is_clicked_or_chosen(self):
+        self.send(Table("housing"))
+        assert self.drawn().startswith(self.cells(FEATURE)[0])
+        sent = self.output("reduced_data")
+        simulate.combobox_activate_item(self.widget.controls.drawn_name, "RM")
+        assert self.drawn() == "RM"
+        assert "the target rises" in self.widget.panel.findings.text()
+        assert self.output("reduced_data") is sent
+        self.click("LSTAT")
+        assert [self.drawn()] == self.selected() == ["LSTAT"]
+        directions = dict(zip(self.cells(FEATURE), self.cells(DIRECTION), strict=True))
+        assert (directions["RM"], directions["LSTAT"]) == ("↗ rises", "↘ falls")
+        self.send(None)
+        assert self.drawn() == ""
+
+    def test_save_image_has_the_names_and_unless_it_is_closed_the_plot(self):
+        assert self.widget.printed_page is None
+        self.send(Table("iris"))
+        bars, plot = self.widget.plots_for_paper()
+        assert [name for _, name in bars.getAxis("left")._tickLevels[0]] == self.cells(FEATURE)
+        assert plot.getAxis("left").title == "iris"
+        self.widget.show()
+        self.widget.panel.setSizes([1, 0])
+        assert len(self.widget.plots_for_paper()) == 1
+
+    def test_ctrl_c_copies_the_selected_rows_and_not_the_image(self):
+        self.send(xor())
+        self.widget.show()
+        self.widget.activateWindow()
+        QTest.qWaitForWindowActive(self.widget)
+        QTest.keyClick(self.widget.windowHandle(), Qt.Key_C, Qt.ControlModifier)
+        lines = QApplication.clipboard().text().splitlines()
+        QApplication.clipboard().clear()
+        assert [line.split("\t")[1] for line in lines] == ["Feature", *self.selected()]
+
+
+class TestRealTables(ReliefTest):
+    def test_a_panel_is_described_and_its_unit_and_time_are_not_ranked(self):
+        self.send(emissions(400))
+        assert "400 rows: 20 countries over 20 years." in self.widget.summary.text()
+        assert self.widget.controls.unit.currentText() == "Automatic (country)"
+        assert "year" not in self.cells(FEATURE)
+        assert f"of {len(self.cells(FEATURE))} features" in self.widget.summary.text()
+        matters = dict(zip(self.cells(FEATURE), self.cells(MATTERS), strict=True))
+        assert (matters["GDP (billions)"], matters["fuel price"]) == ("both", "within")
+        gaps = dict(zip(self.cells(FEATURE), self.cells(GAPS), strict=True))
+        share = np.isnan(emissions(400).get_column("Gini index")).mean()
+        assert (gaps["Gini index"], gaps["median age"]) == (f"{share:.0%}", "")
+        assert {meta.name for meta in self.output("reduced_data").domain.metas} >= {"year"}
+        assert not self.widget.Warning.active
+
+    def test_unit_and_time_are_corrected_and_kept_by_name(self):
+        data = emissions(200)
+        self.send(data)
+        simulate.combobox_activate_item(self.widget.controls.unit, "country")
+        simulate.combobox_activate_item(self.widget.controls.time, "None")
+        self.finish()
+        assert "year" in self.cells(FEATURE)
+        assert "10 countries, each measured repeatedly" in self.widget.summary.text()
+        self.send(xor())
+        assert not self.widget.Error.active
+        assert self.output("scorer").unit == "auto"
+        self.start_with(**self.widget.settingsHandler.pack_data(self.widget))
+        for method in self.output("scorer"), self.output("preprocessor"):
+            assert (method.unit, method.time) == ("country", None)
+        self.send(data)
+        assert self.widget.controls.unit.currentText() == "country"
+
+    def test_it_says_why_weka_differs_and_gives_its_order_on_request(self):
+        self.send(xor())
+        assert not self.widget.Information.active
+        data = emissions(200)
+        self.send(data)
+        assert "gaps earn no score" in str(self.widget.Information.unlike_weka)
+        self.widget.controls.as_weka.click()
+        scores = self.output("scores").get_column("Score")
+        same(scores, np.sort(ReliefScorer(as_weka=True)(data))[::-1])
+        assert self.output("preprocessor").as_weka
+        assert not self.widget.Information.active
+
+    def test_numbers_read_as_text_are_named_even_if_nothing_can_be_scored(self):
+        data = xor()
+        cells = np.array(["n/a", *data.X[1:, 0].astype(str)], object)
+        data = data.add_column(StringVariable("income"), cells, to_metas=True)
+        for table in data, data.transform(Domain(data.domain.attributes, None, data.domain.metas)):
+            self.send(table)
+            assert "“income” as text, because of cells such as “n/a”" in str(
+                self.widget.Warning.misread
+            )
+        self.send(xor())
+        assert not self.widget.Warning.active
+
+    def test_settings_of_version_1_open_with_the_new_defaults(self):
+        self.start_with(__version__=1, selection=3, picked_names=["fuel price"], n_neighbors=4)
+        self.send(emissions(200))
+        assert self.selected() == ["fuel price"]
+        scorer = self.output("scorer")
+        assert (scorer.n_neighbors, scorer.unit, scorer.as_weka) == (4, "auto", False)
 
 
 class TestWhileBusy(ReliefTest):
@@ -354,7 +482,7 @@ class TestWhileBusy(ReliefTest):
         self.click("x3")
         self.widget.controls.n_best.setValue(2)
         assert self.widget.isInvalidated()
-        assert self.results() == [None] * 3
+        assert self.results() == [None] * 4
         self.release.set()
         assert sorted(self.selected()) == ["x0", "x1"]
         assert self.output("scores") is not None
@@ -373,7 +501,7 @@ class TestWhileBusy(ReliefTest):
         self.widget.controls.n_best.setValue(2)
         assert not self.widget.isInvalidated()
         assert self.widget.Warning.stopped.is_shown()
-        assert self.results() == [None] * 3
+        assert self.results() == [None] * 4
         self.widget.stop_button.click()
         assert sorted(self.selected()) == ["x0", "x1"]
         assert self.widget.stop_button.isHidden()
@@ -439,27 +567,61 @@ class TestWithOrangesWidgets(ReliefTest):
         data = xor(300, columns=10)
         assert self.accuracy(data, self.output("preprocessor")) > 0.9 > self.accuracy(data)
 
+    def test_test_and_score_holds_out_whole_countries_and_the_preprocessor_sees_them(self):
+        self.send(emissions(240))
+        data, tester, seen = self.output("data_with_folds"), self.create_widget(OWTestAndScore), []
+        reduce = Ranking.reduce
+
+        def watched(ranking, *arguments):
+            seen.append(ranking.dependence)
+            return reduce(ranking, *arguments)
+
+        self.send_signal(tester.Inputs.train_data, data, widget=tester)
+        tester.controls.resampling.buttons[OWTestAndScore.FeatureFold].click()
+        self.send_signal(tester.Inputs.preprocessor, self.output("preprocessor"), widget=tester)
+        with patch.object(Ranking, "reduce", watched):
+            self.send_signal(tester.Inputs.learner, MeanLearner(), 1, widget=tester)
+            results = self.get_output(tester.Outputs.evaluations_results, widget=tester, wait=LONG)
+        countries = data.get_column("country")[results.row_indices]
+        held_out = [set(countries[fold]) for fold in results.folds]
+        assert sum(map(len, held_out)) == 12
+        assert [(each.unit, each.time, each.n_units) for each in seen] == [
+            ("country", "year", 12 - len(fold)) for fold in held_out
+        ]
+        self.widget.controls.n_best.setValue(2)
+        assert self.output("data_with_folds") is data
+
+    def test_the_analyst_opens_her_file_picks_the_target_and_changes_nothing(self):
+        path = self.request.getfixturevalue("shared") / "panels" / "road-emissions.csv"
+        self.send(self.read_with_file_widget(path, "road_co2_kt"))
+        assert "43 countries over 31 years" in self.widget.summary.text()
+        assert {"population", "gdp_usd"} <= set(self.selected()[:3])
+        assert not self.widget.Warning.active
+
     def read_with_file_widget(self, path, target):
         file = self.create_widget(OWFile, {"recent_paths": [RecentPath(str(path), None, None)]})
         file.load_data()
         roles = file.domain_editor.model()
         for row in range(roles.rowCount(QModelIndex())):
-            role = "target" if roles.index(row, 0).data() == target else "feature"
-            roles.setData(roles.index(row, 2), role, Qt.EditRole)
+            if roles.index(row, 0).data() == target:
+                roles.setData(roles.index(row, 2), "target", Qt.EditRole)
+            elif roles.index(row, 2).data() == "target":
+                roles.setData(roles.index(row, 2), "feature", Qt.EditRole)
         file.apply_button.click()
-        data = self.get_output(file.Outputs.data, widget=file)
-        return Table.from_numpy(data.domain, data.X, data.Y)  # WEKA's figures are for unit weights
+        return self.get_output(file.Outputs.data, widget=file)
 
     def test_wekas_files_show_wekas_scores(self):
         folder = self.request.getfixturevalue("shared") / "weka-scores"
         cases = json.loads((folder / "expected.json").read_text("utf-8"))["cases"]
         assert len(cases) == 56
-        self.start_with(selection=BEST_N, test_noise=False)
+        self.start_with(selection=BEST_N, test_noise=False, as_weka=True)
         controls, tables = self.widget.controls, {}
         for case in cases:
             source, options = (folder / case["file"], case["class"]), case["options"]
             if source not in tables:
-                tables[source] = self.read_with_file_widget(*source)
+                data = self.read_with_file_widget(*source)
+                # WEKA's figures are for unit weights.
+                tables[source] = Table.from_numpy(data.domain, data.X, data.Y, data.metas)
             controls.n_neighbors.setValue(options["k"])
             controls.weight_by_rank.setChecked(options["weight_by_distance"])
             controls.sigma.setValue(options["sigma"] or 2)

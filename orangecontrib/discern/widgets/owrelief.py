@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from AnyQt.QtCore import QSize, Qt
-from AnyQt.QtWidgets import QLabel, QLineEdit, QPushButton
+from AnyQt.QtWidgets import QLabel, QPushButton
 from Orange.data import Table
 from Orange.preprocess import Preprocess
 from Orange.preprocess.score import Scorer
@@ -15,19 +15,23 @@ from Orange.widgets.settings import Setting
 from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import AttributeList, Input, Msg, Output, OWWidget
 
+from orangecontrib.discern.misread import misread_columns, misread_message
 from orangecontrib.discern.preprocess import SelectByRelief
 from orangecontrib.discern.ranking import Ranking
 from orangecontrib.discern.score import ReliefScorer
 from orangecontrib.discern.widgets.common import DiscernMixin, as_html
-from orangecontrib.discern.widgets.rankingtable import COLUMNS, UNDERRATED, ranking_results
+from orangecontrib.discern.widgets.plots import Plot
+from orangecontrib.discern.widgets.printing import PrintingMixin
+from orangecontrib.discern.widgets.rankingpanel import RankingPanel
 from orangecontrib.discern.widgets.reliefcontrols import (
     BEATS_NOISE,
     BEST_N,
+    COMPACT,
     MANUAL,
     THRESHOLD,
     ReliefControls,
 )
-from orangecontrib.discern.widgets.resultview import ResultView
+from orangecontrib.discern.widgets.rowcontrols import AUTOMATIC
 from orangecontrib.discern.widgets.tasks import TaskMixin
 
 REPORTED_FEATURES = 100  # Orange cuts a report's table there
@@ -46,42 +50,56 @@ def rank_features(
     )
 
 
-class OWRelief(DiscernMixin, TaskMixin, OWWidget):
+class OWRelief(DiscernMixin, TaskMixin, PrintingMixin, OWWidget):
     name = "Relief"
     description = "Rank features with ReliefF or RReliefF, and keep those that beat noise."
     icon = "icons/Relief.svg"
     priority = 10
-    keywords = "relieff, rrelieff, multisurf, turf, rank, score, feature selection, weka"
+    keywords = "relieff, rrelieff, multisurf, turf, rank, score, feature selection, weka, panel"
 
     class Inputs:
         data = Input("Data", Table)
 
     class Outputs:
         reduced_data = Output("Reduced Data", Table, default=True)
+        data_with_folds = Output("Data with Folds", Table)
         scores = Output("Scores", Table, dynamic=False)
         features = Output("Features", AttributeList, dynamic=False)
         scorer = Output("Scorer", Scorer, dynamic=False)
         preprocessor = Output("Preprocessor", Preprocess, dynamic=False)
 
     class Warning(OWWidget.Warning):
+        misread = Msg("{}")
         left_out = Msg("{} left out for having no target or a weight of 0.")
         infinite = Msg("{} treated as missing.")
         nothing_beats_noise = Msg(
             "No feature beats noise.\n"
             "The data cannot tell any of these scores from chance, not even the best."
         )
-        nothing_selected = Msg("No feature is selected.")
+        nothing_selected = Msg(
+            "No feature is selected, so there is no Reduced Data.\n"
+            "Where the Preprocessor finds none either, it keeps the best one."
+        )
         stopped = Msg("Stopped before the end, so there is no output.")
 
     class Information(OWWidget.Information):
+        unlike_weka = Msg("{}")
         manual_preprocessor = Msg(
             "The Preprocessor keeps the best {} of each fold.\n"
             "A choice made by hand cannot be made again inside cross-validation."
         )
 
-    # Saved with the workflow only, so that a new widget always starts from the automatic cut.
+    # Version 1 is read as it is. Its widget would ignore the unit, and fail on the compact set.
+    settings_version = 2
+
+    # Saved with the workflow only, so that a new widget always starts from the safe defaults.
     selection = Setting(BEATS_NOISE, schema_only=True)
     picked_names = Setting([], schema_only=True)
+    unit: str | None = Setting(AUTOMATIC, schema_only=True)
+    time: str | None = Setting(AUTOMATIC, schema_only=True)
+    as_weka = Setting(False, schema_only=True)
+    drawn_name: str | None = Setting(None, schema_only=True)
+
     n_best = Setting(5)
     threshold = Setting(0.0)
 
@@ -107,45 +125,46 @@ class OWRelief(DiscernMixin, TaskMixin, OWWidget):
         OWWidget.__init__(self)
         TaskMixin.__init__(self)
         self.data: Table | None = None
-        self.ranking: Ranking | None = None  # what is known so far
+        self.ranking: Ranking | None = None  # what is known so far, with the present settings
         self.selected: np.ndarray | None = None  # None until the ranking is complete
-        self._checks_under_way = self._checks()
+        self._latest: Ranking | None = None  # with any settings; the ranker reuses what it can
+        self._asked: tuple[dict[str, Any], ...] = ()  # of the last task
         self._owes_output = False  # send once done, even if Apply is not automatic
-        self._sent: dict[str, str] = {}
+        self._sent: dict[str, object] = {}  # by output, what its last value was made from
 
-        self.form = ReliefControls(
-            self, self._on_selection_changed, self._on_checks_changed, self._on_scoring_changed
-        )
+        self.form = ReliefControls(self, self._on_changed)
         gui.auto_apply(self.buttonsArea, self, "auto_apply")
-        self._add_table()
-        self._show_ranking()
+        self._add_results()
+        self._describe()
         self._send_methods()
 
-    def _add_table(self) -> None:
+    def _add_results(self) -> None:
         box = gui.vBox(self.mainArea, True)
         top = gui.hBox(box)
         self.summary = QLabel(textFormat=Qt.PlainText, wordWrap=True)
         self.summary.setMinimumWidth(1)  # or a long name of the target would widen the window
         self.stop_button = QPushButton(autoDefault=False, clicked=self._stop_or_resume)
-        self.name_filter = QLineEdit(placeholderText="Filter by name…", clearButtonEnabled=True)
-        self.view = ResultView(COLUMNS, "Feature")
-        self.footnote = QLabel(UNDERRATED, wordWrap=True)
         top.layout().addWidget(self.summary, 1)
         top.layout().addWidget(self.stop_button)
-        for part in self.name_filter, self.view, self.footnote:
-            box.layout().addWidget(part)
-        self.name_filter.textChanged.connect(self._filter)
+        self.panel = RankingPanel(self)
+        box.layout().addWidget(self.panel, 1)
+        self.view = self.panel.view
         self.view.picked.connect(self._on_picked)
+        self.view.setFocus()  # so that Ctrl+C copies the features that were selected for the user
 
     def sizeHint(self) -> QSize:
-        return QSize(1120, 560)
+        return QSize(1120, 680)
 
     @Inputs.data
     @check_sql_input
     def set_data(self, data: Table | None) -> None:
         self.cancel()
         self.data = data
-        self.ranking = self.selected = None
+        self.ranking = self.selected = self._latest = None
+        misread = [] if data is None else misread_columns(data)
+        self.Warning.misread(misread and misread_message(misread), shown=bool(misread))
+        self.form.rows.offer(data)
+        self.panel.show_ranking(None, None)
         self._send_results()
         self._owes_output = True
         self._compute()
@@ -158,40 +177,30 @@ class OWRelief(DiscernMixin, TaskMixin, OWWidget):
             "scaling": "rank" if self.rank_scaling else "range",
             "random_state": self.seed,
             "turf_keep": self.turf_keep if self.use_turf else None,
+            "as_weka": self.as_weka,
+            **self.form.rows.options(),
         }
 
     def _checks(self) -> dict[str, Any]:
         return {
             "test_noise": self.test_noise,
             "n_folds": self.n_folds if self.cross_validate else None,
+            "compact": self.selection == COMPACT,
         }
 
     def _cut(self) -> dict[str, Any]:
         """The selection as parameters; a manual one becomes as many of the best."""
-        if self.selection == BEATS_NOISE:
-            return {"n_features_to_select": "auto"}
-        if self.selection == BEST_N:
-            return {"n_features_to_select": self.n_best}
         if self.selection == THRESHOLD:
             return {"threshold": self.threshold}
         picked = len(self.picked_names) if self.selected is None else int(self.selected.sum())
-        return {"n_features_to_select": max(picked, 1)}
+        sizes = {BEATS_NOISE: "auto", COMPACT: "compact", BEST_N: self.n_best, MANUAL: picked or 1}
+        return {"n_features_to_select": sizes[self.selection]}
 
-    def _on_scoring_changed(self) -> None:
-        self.form.enable_what_applies()
-        self.ranking = None
-        self._compute()
-
-    def _on_checks_changed(self) -> None:
-        self.form.enable_what_applies()
-        self._compute()
-
-    def _on_selection_changed(self) -> None:
-        self.form.enable_what_applies()
+    def _on_changed(self) -> None:
         if self.selection == MANUAL and not self._picked().any():
             self._remember(self.selected)
-        if self._checks() != self._checks_under_way:
-            self._on_checks_changed()
+        if (self._scoring(), self._checks()) != self._asked:
+            self._compute()
         elif self.task is None:
             self._select_and_send()
 
@@ -199,11 +208,11 @@ class OWRelief(DiscernMixin, TaskMixin, OWWidget):
         if self.selected is None:
             self.view.select(())
             return
-        selected = np.isin(np.arange(len(self.selected)), self.view.selected)
         self.selection = MANUAL
         self.form.enable_what_applies()
-        self._remember(selected)
-        self.selected = selected
+        self.selected = np.zeros_like(self.selected)
+        self.selected[self.view.selected] = True
+        self._remember(self.selected)
         self._describe()
         self.commit.deferred()
 
@@ -212,21 +221,23 @@ class OWRelief(DiscernMixin, TaskMixin, OWWidget):
             self.picked_names = self.ranking.names[selected].tolist()
 
     def _picked(self) -> np.ndarray:
+        if self.ranking is None:
+            return np.empty(0, bool)
         picked = set(self.picked_names)
-        names = () if self.ranking is None else self.ranking.names
-        return np.array([name in picked for name in names], dtype=bool)
+        return self.ranking.ranked & [name in picked for name in self.ranking.names]
 
     def _compute(self) -> None:
+        """Until there is news, the table stays as it was."""
         self.Warning.stopped.clear()
-        self.selected = None
-        self._checks_under_way = self._checks()
+        self.ranking = self.selected = None
+        self._asked = scoring, checks = self._scoring(), self._checks()
         if self.data is None:
             self._finish(None)
             return
-        scorer = ReliefScorer(**self._scoring())
-        task = partial(rank_features, scorer, self.data, self._checks(), self.ranking)
-        self.compute(task, self._finish, self._show_partial)
-        self._show_ranking()
+        task = partial(rank_features, ReliefScorer(**scoring), self.data, checks, self._latest)
+        self.compute(task, self._finish, self._show)
+        self.view.select(())
+        self._describe()
 
     def _stop_or_resume(self) -> None:
         if self.task is None:
@@ -237,38 +248,18 @@ class OWRelief(DiscernMixin, TaskMixin, OWWidget):
             self._owes_output = True
             self._finish(self.ranking)
 
-    def _show_partial(self, result: Ranking) -> None:
-        self.ranking = result
-        self._show_ranking()
-
     def on_failed(self) -> None:
         self._owes_output = True
         self._finish(None)
 
-    def _finish(self, ranking: Ranking | None) -> None:
-        self.ranking = ranking
-        self._list_features()
-        self._select_and_send()
-
-    def _show_ranking(self) -> None:
-        self._list_features()
+    def _show(self, ranking: Ranking | None) -> None:
+        self.ranking = self._latest = ranking
+        self.panel.show_ranking(self.data, ranking)
         self._describe()
 
-    def _list_features(self) -> None:
-        results = None if self.ranking is None else ranking_results(self.ranking)
-        self.view.show_results(results, self._wanted_rows())
-
-    def _filter(self) -> None:
-        self.view.show_results(self.view.model().results, self._wanted_rows(), self.view.selected)
-
-    def _wanted_rows(self) -> np.ndarray:
-        """The features whose names pass the filter, best first."""
-        if self.ranking is None:
-            return np.empty(0, int)
-        rows, text = np.argsort(self.ranking.ranks), self.name_filter.text().strip().casefold()
-        return (
-            rows[[text in name.casefold() for name in self.ranking.names[rows]]] if text else rows
-        )
+    def _finish(self, ranking: Ranking | None) -> None:
+        self._show(ranking)
+        self._select_and_send()
 
     def _select_and_send(self) -> None:
         if self.ranking is None or self.Warning.stopped.is_shown():
@@ -288,31 +279,36 @@ class OWRelief(DiscernMixin, TaskMixin, OWWidget):
         """Bring the texts and messages in line with what is known."""
         ranking, selected = self.ranking, self.selected
         scored = None if ranking is None or ranking.is_provisional else ranking
-        tested = None if scored is None or scored.p_values is None else scored
         n_left_out, n_infinite = (scored.n_left_out, scored.n_infinite) if scored else (0, 0)
         self.Warning.left_out(_count(n_left_out, "row"), shown=n_left_out > 0)
         self.Warning.infinite(_count(n_infinite, "infinite value"), shown=n_infinite > 0)
-        all_noise = tested is not None and not tested.beats_noise.any()
+        all_noise = bool(scored and scored.p_values is not None and not scored.beats_noise.any())
         self.Warning.nothing_beats_noise(shown=all_noise)
         empty = selected is not None and not selected.any()
-        self.Warning.nothing_selected(shown=empty and self.selection != BEATS_NOISE)
+        self.Warning.nothing_selected(shown=empty)
+        reasons = scored.unlike_weka if scored else []
+        self.Information.unlike_weka(_unlike_weka(reasons), shown=bool(reasons))
         self.Information.manual_preprocessor(
             self._cut().get("n_features_to_select"),
             shown=self.selection == MANUAL and selected is not None and not empty,
         )
-        self.footnote.setVisible(tested is not None and bool(tested.underrated.any()))
+        self.form.rows.show_found(scored)
         self.stop_button.setText("Stop" if self.task else "Resume")
         self.stop_button.setVisible(bool(self.task) or self.Warning.stopped.is_shown())
-        self.summary.setText("\n".join(self._summary(n_left_out)))
+        self.summary.setText("\n".join(self._summary(scored)))
 
-    def _summary(self, n_left_out: int) -> tuple[str, str]:
+    def _summary(self, scored: Ranking | None) -> tuple[str, str]:
         if self.data is None or self.Error.active:
             return "No data." if self.data is None else "The data cannot be scored.", ""
+        n_left_out = scored.n_left_out if scored else 0
         rows = _count(len(self.data) - n_left_out, "row")
         if n_left_out:
             rows += f" ({n_left_out:,} left out)"
+        if scored and scored.dependence:
+            rows += f": {scored.description[0].lower()}{scored.description[1:]}"
         if self.selected is not None:
-            state = f"{self.selected.sum():,} of {_count(len(self.selected), 'feature')} selected."
+            features = _count(len(self.panel.best_first), "feature")
+            state = f"{self.selected.sum():,} of {features} selected."
         elif self.ranking is not None and self.ranking.is_provisional:
             state = "Provisional scores, from the rows done so far."
         elif self.task is None:
@@ -327,6 +323,7 @@ class OWRelief(DiscernMixin, TaskMixin, OWWidget):
             return "Relief"
         name, kind = ("ReliefF", "categorical") if target.is_discrete else ("RReliefF", "numeric")
         variants = {
+            "as in WEKA": self.as_weka,
             "MultiSURF": self.adaptive,
             "TuRF": self.use_turf,
             "weighted": self.weight_by_rank and not self.adaptive,
@@ -344,59 +341,76 @@ class OWRelief(DiscernMixin, TaskMixin, OWWidget):
             self._send_methods()
 
     def _send_results(self) -> None:
-        scores = reduced = features = None
-        if self.ranking is not None and self.selected is not None:
-            scores = self.ranking.to_table(self.selected)
+        ranking, scores, reduced, features = self.ranking, None, None, None
+        if ranking is None or self.selected is None:
+            self._send(self.Outputs.data_with_folds, None, lambda: None)
+        else:
+            scores = ranking.to_table(self.selected)
             if self.selected.any():
-                reduced = self.ranking.reduce(self.data, self.selected)
+                reduced = ranking.reduce(self.data, self.selected)
                 features = AttributeList(reduced.domain.attributes)
+            source = ranking.dependence, self.seed, self.as_weka
+            self._send(self.Outputs.data_with_folds, source, partial(ranking.with_folds, self.data))
         self.Outputs.reduced_data.send(reduced)
         self.Outputs.scores.send(scores)
         self.Outputs.features.send(features)
 
     def _send_methods(self) -> None:
-        """Send each only if it changed, as it sets off a whole new scoring downstream."""
-        for output, method in (
-            (self.Outputs.scorer, ReliefScorer(**self._scoring())),
-            (self.Outputs.preprocessor, SelectByRelief(**self._scoring(), **self._cut())),
-        ):
-            if self._sent.get(output.name) != repr(method):
-                self._sent[output.name] = repr(method)
-                output.send(method)
+        scorer = partial(ReliefScorer, **self._scoring())
+        preprocessor = partial(SelectByRelief, **self._scoring(), **self._cut())
+        self._send(self.Outputs.scorer, scorer.keywords, scorer)
+        self._send(self.Outputs.preprocessor, preprocessor.keywords, preprocessor)
+
+    def _send(self, output: Output, source: object, make: Callable[[], object]) -> None:
+        """Send only if `source` changed, as these outputs set off long work downstream."""
+        if self._sent.get(output.name) != source:
+            self._sent[output.name] = source
+            output.send(make())
+
+    def plots_for_paper(self) -> list[Plot]:
+        return [] if self.selected is None else self.panel.plots_for_paper(self.selected)
 
     def send_report(self) -> None:
-        scoring = self._scoring()
-        cut = ("features that beat noise", f"best {self.n_best}", f"score above {self.threshold:g}")
-        self.report_items(
-            "Settings",
-            {
-                "Neighbours": scoring["n_neighbors"],
-                "Sigma": scoring["sigma"],
-                "Scaling": scoring["scaling"],
-                "Sampled rows": scoring["n_samples"],
-                "TuRF down to": scoring["turf_keep"],
-                "Folds": self._checks()["n_folds"],
-                "Random seed": self.seed,
-                "Selection": (*cut, "manual")[self.selection],
-            },
-        )
-        if self.ranking is None or self.selected is None:
+        self.report_items("Settings", self._settings_in_words())
+        if self.selected is None:
             return
         self.report_paragraph("Result", as_html(self.summary.text()))
-        for warning in self.Warning.active:
-            self.report_paragraph(as_html(warning.formatted))
-        best = np.argsort(self.ranking.ranks)
+        for message in (*self.Warning.active, *self.Information.active):
+            self.report_paragraph(as_html(message.formatted))
+        best = self.panel.best_first[:REPORTED_FEATURES]
         rows = self.view.as_html_rows(REPORTED_FEATURES, best)
         marks = ["Selected", *np.where(self.selected[best], "yes", "no")]
-        self.report_table(
-            "Features",
-            [[*row, mark] for row, mark in zip(rows, marks, strict=False)],
-            header_rows=1,
-        )
-        if len(self.selected) > REPORTED_FEATURES:
+        table = [[*row, mark] for row, mark in zip(rows, marks, strict=True)]
+        self.report_table("Features", table, header_rows=1)
+        if len(self.panel.best_first) > REPORTED_FEATURES:
             self.report_caption(f"The best {REPORTED_FEATURES}; the Scores output has them all.")
-        if not self.footnote.isHidden():
-            self.report_caption(UNDERRATED)
+        self.report_plot()
+
+    def _settings_in_words(self) -> dict[str, Any]:
+        scoring = self._scoring()
+        selections = {
+            BEATS_NOISE: "features that beat noise",
+            COMPACT: "a compact set",
+            BEST_N: f"best {self.n_best}",
+            THRESHOLD: f"score above {self.threshold:g}",
+            MANUAL: "manual",
+        }
+        return {
+            **self.form.rows.report_items(),
+            "As in WEKA": "yes" if self.as_weka else "no",
+            "Neighbours": scoring["n_neighbors"],
+            "Sigma": scoring["sigma"],
+            "Scaling": scoring["scaling"],
+            "Sampled rows": scoring["n_samples"],
+            "TuRF down to": scoring["turf_keep"],
+            "Folds": self._checks()["n_folds"],
+            "Random seed": self.seed,
+            "Selection": selections[self.selection],
+        }
+
+
+def _unlike_weka(reasons: list[str]) -> str:
+    return f"WEKA would rank otherwise: {'; '.join(reasons)}.\nFor its ranking, tick “As in WEKA”."
 
 
 def _count(number: int, noun: str) -> str:
