@@ -1,27 +1,29 @@
 """The fewest of the real features that predict about as well as all of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
 from orangecontrib.discern.core.codings import column_of
+from orangecontrib.discern.core.discrimination.classifier import StochasticDiscriminationClassifier
+from orangecontrib.discern.core.discrimination.regressor import StochasticDiscriminationRegressor
 from orangecontrib.discern.core.inputs import TrainingData
-from orangecontrib.discern.core.parallel import Shared, run_tasks
-from orangecontrib.discern.core.progress import Callback
+from orangecontrib.discern.core.progress import Callback, stage
 from orangecontrib.discern.core.rows.folds import deal_folds
 from orangecontrib.discern.core.rows.sampling import at_most
 from orangecontrib.discern.core.rows.structure import Structure
+from orangecontrib.discern.core.rows.views import tamed
 
-_TOLERANCE = 0.015  # above the least squared error
+_TOLERANCE = 0.02  # above the least squared error
 _NEGLIGIBLE = 0.001  # of the error without any feature
 _STEP = 0.2  # the share of the features that goes at a time
-_COPIES = 0.8, 0.95, 0.998  # shares of a feature that another explains, to be tried in turn
-_RELATED = 0.04  # the least such share for a stand-in
-_MOST_CANDIDATES, _MOST_TRIED = 1000, 120
-_MOST_ROWS, _SHUFFLED_ROWS = 10_000, 600
-_N_FOLDS = 3
+_IDLE = 0.01  # more go at once if together they have less than this share of the importance
+_COPIES = 0.85, 0.96, 0.998  # shares of a feature that another explains, to be tried in turn
+_RELATED = 0.1  # the least such share for a stand-in
+_MOST_CANDIDATES, _MOST_ROWS = 1000, 10_000
+_N_FOLDS, _MOST_DEALINGS = 5, 3
+_ROWS_FOR_STEADY_ERRORS = 1500  # a shorter table is dealt into folds more than once
 
 
 class CompactSet(NamedTuple):
@@ -30,9 +32,55 @@ class CompactSet(NamedTuple):
 
 
 class _Trial(NamedTuple):
-    features: np.ndarray
-    error: float
-    uses: np.ndarray  # how much the error rises when each feature is shuffled
+    chosen: np.ndarray  # positions among the candidates
+    errors: np.ndarray  # of each unit: held out, squared, and as shares of the error by no feature
+    importances: np.ndarray
+
+    @property
+    def error(self) -> float:
+        return self.errors.sum()
+
+    def is_near(self, best: "_Trial", doubt: float) -> bool:
+        """Whether it is about as good, given the benefit of so many standard errors."""
+        luck = np.std(self.errors - best.errors) * np.sqrt(len(self.errors))
+        return self.error <= best.error * (1 + _TOLERANCE) + _NEGLIGIBLE + doubt * luck
+
+
+@dataclass(frozen=True)
+class _Tester:
+    """Fits the learner to some of the candidates, always on the same folds."""
+
+    data: TrainingData
+    candidates: np.ndarray
+    units: np.ndarray
+    dealings: list[np.ndarray]  # each gives every row a fold
+    n_jobs: int | None
+
+    def trial(self, chosen: np.ndarray, callback: Callback) -> _Trial:
+        data, features = self.data, self.candidates[chosen]
+        categorical = {index: count for index, count in enumerate(data.n_values[features]) if count}
+        values, target = data.values[:, features], data.target
+        weights = data.weights / data.weights.max()
+        if data.classes is None:
+            kind: Any = StochasticDiscriminationRegressor
+            truth = target[:, None]
+        else:
+            kind, truth = StochasticDiscriminationClassifier, target[:, None] == np.unique(target)
+
+        def errors(guesses: np.ndarray) -> np.ndarray:
+            return np.bincount(self.units, weights * np.nansum((truth - guesses) ** 2, axis=1))
+
+        own, importances, count = [], [], len(self.dealings)
+        for seed, folds in enumerate(self.dealings):
+            learner = kind(
+                categorical_features=categorical or None, random_state=seed, n_jobs=self.n_jobs
+            )
+            part = stage(callback, seed / count, (seed + 1) / count)
+            guesses = learner.fit_held_out(values, target, weights, part, groups=folds)
+            own.append(errors(guesses.reshape(truth.shape)))
+            importances.append(learner.feature_importances_)
+        plain = errors(np.average(truth, axis=0, weights=weights)).sum()
+        return _Trial(chosen, np.mean(own, axis=0) / plain, np.mean(importances, axis=0))
 
 
 def compact_set(
@@ -45,25 +93,29 @@ def compact_set(
     callback: Callback,
 ) -> CompactSet:
     """Drop near-copies, then the least used features, for as long as held-out rows hardly mind."""
-    width = len(candidates)
-    kept, stand_ins = np.zeros(width, bool), np.full(width, -1)
-    data, structure = at_most(_MOST_ROWS, data, structure)
-    # Of near-copies the earliest stays: the most complete, to a tenth, and then the best.
-    gaps = np.round(10 * data.summary.n_missing / len(data.target))
+    kept, stand_ins = np.zeros(len(candidates), bool), np.full(len(candidates), -1)
     features = np.flatnonzero(candidates)
-    features = features[np.argsort(ranking[features])][:_MOST_CANDIDATES]
-    features = features[np.argsort(gaps[features], kind="stable")]
     if len(features) < 2:
         return CompactSet(candidates.copy(), stand_ins)
-
+    data, structure = at_most(_MOST_ROWS, data, structure)
+    features = features[np.argsort(ranking[features])][:_MOST_CANDIDATES]
+    # Of near-copies the earliest stays: the most complete, to a tenth, and then the best.
+    gaps = np.round(10 * data.summary.n_missing[features] / len(data.target))
+    features = features[np.argsort(gaps, kind="stable")]
     likeness = _likeness(data, features)
-    folds = deal_folds(data, structure, _N_FOLDS, random)
-    tester = _Tester(data, folds, int(random.integers(2**31)))
-    kept[_eliminate(tester, features, likeness, ranking, n_jobs, callback)] = True
-    stays = kept[features]
-    to_kept = likeness[~stays][:, stays]
+
+    if data.classes is None:  # Or a few extreme rows would make the whole choice.
+        data = replace(data, target=tamed(data.target[:, None])[:, 0])
+    n_rows = len(data.target)
+    n_dealings = int(np.clip(_ROWS_FOR_STEADY_ERRORS // n_rows, 1, _MOST_DEALINGS))
+    dealings = [deal_folds(data, structure, _N_FOLDS, random) for _ in range(n_dealings)]
+    units = np.arange(n_rows) if structure.units is None else structure.units
+    stays = _eliminate(_Tester(data, features, units, dealings, n_jobs), likeness, callback)
+
+    kept[features[stays]] = True
+    to_kept = likeness[:, stays]
     nearest = features[stays][to_kept.argmax(axis=1)]
-    stand_ins[features[~stays]] = np.where(to_kept.max(axis=1) >= _RELATED, nearest, -1)
+    stand_ins[features] = np.where(~kept[features] & (to_kept.max(axis=1) >= _RELATED), nearest, -1)
     return CompactSet(kept, stand_ins)
 
 
@@ -84,105 +136,42 @@ def _likeness(data: TrainingData, features: np.ndarray) -> np.ndarray:
 
 
 def _without_copies(likeness: np.ndarray, share: float) -> np.ndarray:
-    """The mask of the features of which no earlier one that stays explains that share."""
+    """The features of which no earlier one that stays explains that share."""
     stays = np.zeros(len(likeness), bool)
     for index, row in enumerate(likeness):
         stays[index] = not (row[stays] >= share).any()
-    return stays
+    return np.flatnonzero(stays)
 
 
-def _eliminate(
-    tester: "_Tester",
-    features: np.ndarray,
-    likeness: np.ndarray,
-    ranking: np.ndarray,
-    n_jobs: int | None,
-    callback: Callback,
-) -> np.ndarray:
-    def distinct(share: float) -> np.ndarray:
-        some = features[_without_copies(likeness, share)]
-        return some[np.argsort(ranking[some])][:_MOST_TRIED]
+def _eliminate(tester: _Tester, likeness: np.ndarray, callback: Callback) -> np.ndarray:
+    *shorter, whole = (_without_copies(likeness, share) for share in _COPIES)
+    if len(whole) == 1:
+        return whole
+    best = tester.trial(whole, stage(callback, 0, 0.1))
+    if not best.error < 1:  # A learner that finds nothing cannot tell what is of use.
+        return shorter[-1]
+    for chosen in shorter:  # Near-copies go, unless their differences clearly matter.
+        if len(chosen) < len(whole):
+            trial = tester.trial(chosen, stage(callback, 0.1, 0.1))
+            if trial.is_near(best, doubt=2):
+                best = trial
+                break
 
-    first = distinct(_COPIES[-1])
-    if len(first) == 1 or not tester.folds.any():
-        return first
-    trials = [tester.trial(first, n_jobs)]
-    if trials[0].error > 1 - _NEGLIGIBLE:  # The learner finds nothing, so it can judge nothing.
-        return distinct(_COPIES[1])
-
-    def try_set(some: np.ndarray, tolerance: float = _TOLERANCE) -> bool:
-        callback(np.log(len(first) / len(trials[-1].features)) / np.log(len(first) + 1))
-        trials.append(tester.trial(some, n_jobs))
-        return good(trials[-1], tolerance)
-
-    def good(trial: _Trial, tolerance: float = _TOLERANCE) -> bool:
-        return trial.error <= min(each.error for each in trials) * (1 + tolerance) + _NEGLIGIBLE
-
-    for share in _COPIES[:-1]:
-        some = distinct(share)
-        if len(some) >= len(first) or try_set(some):
-            break
-        trials.pop()
-    while len((last := trials[-1]).features) > 1:
-        order = np.argsort(-last.uses, kind="stable")
-        losses = np.cumsum(np.maximum(last.uses[order[::-1]], 0))
-        n_useless = int(np.count_nonzero(losses < _TOLERANCE * last.error / 2))
-        n_dropped = max(round(_STEP * len(order)), min(n_useless, len(order) // 2), 1)
-        if not try_set(last.features[np.sort(order[:-n_dropped])], 2 * _TOLERANCE):
-            break
-    return [trial for trial in trials if good(trial)][-1].features
+    trials = [best]
+    while len((last := trials[-1]).chosen) > 1 and last.is_near(best, doubt=3):
+        rest = _fewer(last, likeness)
+        span = 1 - 0.9 * np.log([len(last.chosen), len(rest)]) / np.log(len(whole))
+        trials.append(tester.trial(rest, stage(callback, *span)))
+        best = min(best, trials[-1], key=lambda trial: trial.error)
+    return [trial for trial in trials if trial.is_near(best, doubt=0)][-1].chosen
 
 
-@dataclass(frozen=True)
-class _Tester(Shared):
-    """Gives the held-out squared error of boosted trees, as a share of the mean's."""
-
-    data: TrainingData
-    folds: np.ndarray
-    seed: int
-
-    def trial(self, features: np.ndarray, n_jobs: int | None) -> _Trial:
-        parts: list[np.ndarray] = []
-        tasks = [(self, features, fold) for fold in range(self.folds.max() + 1)]
-        run_tasks(_Tester._losses, tasks, lambda _, losses: parts.append(losses), 1)
-        baseline, error, *uses = np.sum(parts, axis=0)
-        return _Trial(features, error / baseline, np.array(uses) / baseline)
-
-    def _losses(self, features: np.ndarray, fold: int) -> np.ndarray:
-        data, held = self.data, self.folds == fold
-        X, y, weights = data.values[:, features], data.target, data.weights
-        kind = (
-            HistGradientBoostingRegressor
-            if data.classes is None
-            else HistGradientBoostingClassifier
-        )
-        n = data.n_values[features]
-        model: Any = kind(
-            max_iter=30,
-            learning_rate=0.2,
-            max_leaf_nodes=10,
-            max_bins=64,
-            early_stopping=False,
-            min_samples_leaf=int(np.clip(len(y) // 40, 2, 15)),
-            l2_regularization=1,
-            random_state=0,
-            categorical_features=(n > 2) & (n < 64),
-        )
-        model.fit(X[~held], y[~held], weights[~held] / weights.mean())
-        truth = y[:, None] if data.classes is None else y[:, None] == model.classes_
-        predict = (
-            (lambda X: model.predict(X)[:, None]) if data.classes is None else model.predict_proba
-        )
-        random = np.random.default_rng(self.seed)
-        rows = random.permutation(np.flatnonzero(held))
-        some = rows[:_SHUFFLED_ROWS]
-        stack = np.tile(X[some], (len(features), 1, 1))
-        for j in range(len(features)):
-            stack[j, :, j] = np.roll(X[some, j], 1)
-        guesses = predict(np.vstack([X[rows], *stack]))
-        own = ((guesses[: len(rows)] - truth[rows]) ** 2).sum(axis=1)
-        other = (
-            (guesses[len(rows) :].reshape(len(features), len(some), -1) - truth[some]) ** 2
-        ).sum(axis=2)
-        base = ((truth[rows] - truth[~held].mean(axis=0)) ** 2).sum()
-        return np.r_[base, own.sum(), (other - own[: len(some)]).mean(axis=1) * len(rows)]
+def _fewer(trial: _Trial, likeness: np.ndarray) -> np.ndarray:
+    """Without the least useful. What a more important feature could do as well does not count."""
+    importances = trial.importances
+    covered = likeness[np.ix_(trial.chosen, trial.chosen)] * (importances > importances[:, None])
+    uses = importances * (1 - covered.max(axis=1).clip(max=1))
+    order = np.argsort(uses, kind="stable")
+    n_idle = int(np.count_nonzero(np.cumsum(importances[order]) < _IDLE))
+    n_dropped = max(round(_STEP * len(order)), min(n_idle, len(order) // 2), 1)
+    return np.sort(trial.chosen[order[n_dropped:]])
