@@ -87,8 +87,9 @@ def test_odd_columns_are_drawn_without_error(feature, x, target):
 
 
 def test_ticks_read_as_in_print():
-    values = 1990, 25_000, 2e9, 1e6, 0.1 + 0.2, -0.0
-    assert list(map(tick_text, values)) == ["1990", "25,000", "2×10⁹", "10⁶", "0.3", "0"]
+    values = 1990, 25_000, 2e9, 0.1 + 0.2, -0.0
+    assert list(map(tick_text, values)) == ["1990", "25,000", "2×10⁹", "0.3", "0"]
+    assert [tick_text(value, beside=1e6) for value in (0, 5e5)] == ["0", "0.5×10⁶"]
 
 
 def test_saved_images_have_whole_names_in_black_on_white_under_a_dark_theme(tmp_path):

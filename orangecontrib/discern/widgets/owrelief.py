@@ -14,6 +14,7 @@ from Orange.widgets import gui
 from Orange.widgets.settings import Setting
 from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import AttributeList, Input, Msg, Output, OWWidget
+from orangewidget.utils.signals import LazyValue
 
 from orangecontrib.discern.misread import misread_columns, misread_message
 from orangecontrib.discern.preprocess import SelectByRelief
@@ -343,29 +344,32 @@ class OWRelief(DiscernMixin, TaskMixin, PrintingMixin, OWWidget):
     def _send_results(self) -> None:
         ranking, scores, reduced, features = self.ranking, None, None, None
         if ranking is None or self.selected is None:
-            self._send(self.Outputs.data_with_folds, None, lambda: None)
+            self._send(self.Outputs.data_with_folds, None, None)
         else:
             scores = ranking.to_table(self.selected)
             if self.selected.any():
                 reduced = ranking.reduce(self.data, self.selected)
                 features = AttributeList(reduced.domain.attributes)
+            # Made only if it is connected: it is a copy of the whole table.
+            folded = LazyValue[Table](partial(ranking.with_folds, self.data), length=len(self.data))
             source = ranking.dependence, self.seed, self.as_weka
-            self._send(self.Outputs.data_with_folds, source, partial(ranking.with_folds, self.data))
+            self._send(self.Outputs.data_with_folds, source, folded)
         self.Outputs.reduced_data.send(reduced)
         self.Outputs.scores.send(scores)
         self.Outputs.features.send(features)
 
     def _send_methods(self) -> None:
-        scorer = partial(ReliefScorer, **self._scoring())
-        preprocessor = partial(SelectByRelief, **self._scoring(), **self._cut())
-        self._send(self.Outputs.scorer, scorer.keywords, scorer)
-        self._send(self.Outputs.preprocessor, preprocessor.keywords, preprocessor)
+        for output, method in (
+            (self.Outputs.scorer, ReliefScorer(**self._scoring())),
+            (self.Outputs.preprocessor, SelectByRelief(**self._scoring(), **self._cut())),
+        ):
+            self._send(output, repr(method), method)
 
-    def _send(self, output: Output, source: object, make: Callable[[], object]) -> None:
+    def _send(self, output: Output, source: object, value: object) -> None:
         """Send only if `source` changed, as these outputs set off long work downstream."""
         if self._sent.get(output.name) != source:
             self._sent[output.name] = source
-            output.send(make())
+            output.send(value)
 
     def plots_for_paper(self) -> list[Plot]:
         return [] if self.selected is None else self.panel.plots_for_paper(self.selected)

@@ -15,17 +15,17 @@ from orangecontrib.discern.widgets.common import as_html
 
 CROWDED = 0.1  # half of the values within this share of the range call for a log scale
 WIDEST_NAME = 150  # pixels, on screen
+_MARGIN = 24  # pixels by which the last number of an axis may stick out
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-def tick_text(value: float) -> str:
-    """A round number as it is printed: 1990, 25,000 or 2×10⁹."""
-    if 1e4 <= abs(value) < 1e6:
-        return f"{value:,.10g}"
-    digits, _, power = f"{value:z.6g}".partition("e")
-    if not power:
-        return digits
-    return f"{digits}×{_power_text(int(power))}".removeprefix("1×")
+def tick_text(value: float, beside: float = 0) -> str:
+    """A round number as it is printed, in the style of a larger one: 1990, 25,000 or 0.5×10⁹."""
+    size = max(abs(value), beside)
+    if 1e-4 <= size < 1e6 or not value:
+        return f"{value:z,.10g}" if size >= 1e4 else f"{value:z.10g}"
+    power = int(np.floor(np.log10(size)))
+    return f"{value / 10.0**power:.10g}×{_power_text(power)}"
 
 
 def _power_text(power: int) -> str:
@@ -37,13 +37,14 @@ class _Axis(AxisItem):
 
     def __init__(self, side: str) -> None:
         super().__init__(side)
-        self.setStyle(maxTickLevel=0, tickLength=4, tickAlpha=255, hideOverlappingLabels=False)
+        self.setStyle(maxTickLevel=0, tickLength=4, tickAlpha=255, hideOverlappingLabels=_MARGIN)
 
     def fit_title(self) -> None:
         """Cut the title short where it would run off the plot."""
         length = self.size().width() if self.orientation == "bottom" else self.size().height()
         shown = QFontMetrics(self.font()).elidedText(self.title, Qt.ElideMiddle, round(length) + 30)
         self.setLabel(as_html(shown))
+        self.resizeEvent()  # centres it
 
     def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
         """The finest round step that leaves room for the numbers."""
@@ -55,7 +56,8 @@ class _Axis(AxisItem):
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
         if self.is_time():
             return super().tickStrings(values, scale, spacing)
-        return [tick_text(round(value / spacing) * spacing) for value in values]
+        rounded = [round(value / spacing) * spacing for value in values]
+        return [tick_text(value, max(map(abs, rounded))) for value in rounded]
 
 
 class _Key(pg.LabelItem):
@@ -75,7 +77,7 @@ class Plot(PlotItem):
         self.area_on_paper = QSize(400, 280)  # without the axes
         self.vb.setMouseEnabled(False, False)
         self.hideButtons()
-        self.layout.setContentsMargins(6, 12, 24, 4)
+        self.layout.setContentsMargins(6, 12, _MARGIN, 4)
         self._key = _Key(justify="left")
         self.layout.addItem(self._key, 2, 3)
         self.reset()

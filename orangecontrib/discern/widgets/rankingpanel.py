@@ -55,7 +55,6 @@ class RankingPanel(QSplitter):
             part = QWidget()
             part.setLayout(layout)
             self.addWidget(part)
-        self.setCollapsible(0, False)
         self.setSizes([400, 240])
         self.name_filter.textChanged.connect(self._list)
         self.view.picked.connect(self._draw_current)
@@ -77,24 +76,18 @@ class RankingPanel(QSplitter):
         self._draw()
 
     def plots_for_paper(self, selected: np.ndarray) -> list[Plot]:
-        """The scores of the best features that pass the filter and, unless closed, the plot."""
-        ranking, rows = self._ranking, self._filtered()
-        if ranking is None or not len(rows):
+        """The scores and the plot, but for a part that the user has closed."""
+        ranking, rows, plots = self._ranking, self._filtered(), []
+        if ranking is None:
             return []
-        title = f"Relief score for {ranking.domain.class_var.name}"
-        if len(rows) > PRINTED_FEATURES:
-            rows, title = (
-                rows[:PRINTED_FEATURES],
-                f"{title} (best {PRINTED_FEATURES} of {len(rows):,})",
-            )
-        colours = [POSITIVE if selected[row] else REST_COLOUR for row in rows]
-        bars = bar_chart(ranking.names[rows].tolist(), ranking.scores[rows], title, colours)
-        bars.show_key("", {"selected": POSITIVE, "not selected": REST_COLOUR})
-        if not self.sizes()[1] and self.isVisible():
-            return [bars]
-        plot = TargetPlot(on_paper=True)
-        plot.draw(self._data, ranking.domain[self.drawn.value])
-        return [bars, plot]
+        has_table, has_plot = (size > 0 or not self.isVisible() for size in self.sizes())
+        if has_table and len(rows):
+            plots.append(_score_chart(ranking, rows, selected))
+        if has_plot and self.drawn.value is not None:
+            plot = TargetPlot(on_paper=True)
+            plot.draw(self._data, ranking.domain[self.drawn.value])
+            plots.append(plot)
+        return plots
 
     def _filtered(self) -> np.ndarray:
         rows, text = self.best_first, self.name_filter.text().strip().casefold()
@@ -118,3 +111,15 @@ class RankingPanel(QSplitter):
             return
         self.plot.draw(self._data, ranking.domain[name])
         self.findings.setText(" ".join(findings(ranking, ranking.domain.index(name))))
+
+
+def _score_chart(ranking: Ranking, rows: np.ndarray, selected: np.ndarray) -> Plot:
+    title = f"Relief score for {ranking.domain.class_var.name}"
+    if len(rows) > PRINTED_FEATURES:
+        title += f" (best {PRINTED_FEATURES} of {len(rows):,})"
+        rows = rows[:PRINTED_FEATURES]
+    colours = [POSITIVE if selected[row] else REST_COLOUR for row in rows]
+    chart = bar_chart(ranking.names[rows].tolist(), ranking.scores[rows], title, colours)
+    if not selected[rows].all():
+        chart.show_key("", {"selected": POSITIVE, "not selected": REST_COLOUR})
+    return chart

@@ -8,6 +8,7 @@ from AnyQt.QtCore import (
     QEvent,
     QItemSelection,
     QItemSelectionModel,
+    QLocale,
     QModelIndex,
     QRectF,
     Qt,
@@ -37,13 +38,17 @@ from orangecontrib.discern.widgets.resultmodel import (
     Results,
 )
 
-_WIDEST_LABEL, _NARROWEST_TEXT, _SHORTEST_BAR, _ICON = 140, 60, 30, 24  # pixels
+_WIDEST_LABEL, _NARROWEST_TEXT, _ICON = 140, 90, 24  # pixels
 _MEASURED_TEXTS = 20
 _REPORTED_LINE = 32  # characters
 
 
 class _CellDelegate(QStyledItemDelegate):
     """Draws bars, and only tints the selected rows: the full highlight would drown their bars."""
+
+    def displayText(self, value: str, locale: QLocale) -> str:
+        """Let a name_like_this wrap."""
+        return super().displayText(value, locale).replace("_", "_\N{ZERO WIDTH SPACE}")
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex) -> None:
         plain = QStyleOptionViewItem(option)
@@ -64,6 +69,8 @@ class _CellDelegate(QStyledItemDelegate):
             painter.fillRect(QRectF(cell.left(), top, max(end, 0) * cell.width(), 3), colour)
             return
         room = cell.width() - self.parent().wanted_widths[index.column()]
+        if room <= 0:
+            return
         axis, top = round(cell.left() + zero * room), cell.center().y() - 0.4 * line
         painter.fillRect(QRectF(axis, top, (end - zero) * room, 0.8 * line).normalized(), colour)
         ink = option.palette.color(QPalette.Text)
@@ -252,7 +259,7 @@ class ResultView(QTableView):
         wanted = self.wanted_widths
         wide = sorted((column for column in self._wide if column in wanted), key=wanted.__getitem__)
         bars = [column for column in wanted if self._model.columns[column].bar is Bar.FROM_ZERO]
-        widths = {column: wanted[column] + _SHORTEST_BAR for column in bars}
+        widths = {column: wanted[column] for column in bars}
         fixed = sum(self.columnWidth(column) for column in wanted if column not in wide + bars)
         room = self.viewport().width() - fixed - sum(widths.values())
         for done, column in enumerate(wide):  # the narrowest first: others get what it leaves
