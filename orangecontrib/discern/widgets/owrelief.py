@@ -254,7 +254,9 @@ class OWRelief(DiscernMixin, TaskMixin, PrintingMixin, OWWidget):
         self._finish(None)
 
     def _show(self, ranking: Ranking | None) -> None:
-        self.ranking = self._latest = ranking
+        self.ranking = ranking
+        if ranking is not None and not ranking.is_provisional:
+            self._latest = ranking
         self.panel.show_ranking(self.data, ranking)
         self._describe()
 
@@ -343,7 +345,7 @@ class OWRelief(DiscernMixin, TaskMixin, PrintingMixin, OWWidget):
 
     def _send_results(self) -> None:
         ranking, scores, reduced, features = self.ranking, None, None, None
-        if ranking is None or self.selected is None:
+        if self.data is None or ranking is None or self.selected is None:
             self._send(self.Outputs.data_with_folds, None, None)
         else:
             scores = ranking.to_table(self.selected)

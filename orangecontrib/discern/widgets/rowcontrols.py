@@ -48,10 +48,17 @@ class RowControls:
         for role, choice in self._choices.items():
             label = _UNNAMED[AUTOMATIC]
             if result is not None and choice.value == AUTOMATIC:
-                label += f" ({getattr(result.dependence, role, None) or 'none'})"
+                label += f" ({_found(result.dependence, role)})"
             choice.combo.setItemText(0, label)
 
     def report_items(self) -> dict[str, str]:
         return {
             role.title(): as_html(each.combo.currentText()) for role, each in self._choices.items()
         }
+
+
+def _found(dependence: Any, role: str) -> str:
+    if dependence is None:
+        return "none"
+    in_order = role == "time" and dependence.n_periods > 0
+    return getattr(dependence, role) or ("row order" if in_order else "none")
