@@ -12,8 +12,8 @@ from orangecontrib.discern.core.inputs import TrainingData
 from orangecontrib.discern.core.progress import Callback, stage
 from orangecontrib.discern.core.rows.folds import deal_folds
 from orangecontrib.discern.core.rows.sampling import at_most
+from orangecontrib.discern.core.rows.scales import tamed
 from orangecontrib.discern.core.rows.structure import Structure
-from orangecontrib.discern.core.rows.views import tamed
 
 _TOLERANCE = 0.02  # above the least squared error
 _NEGLIGIBLE = 0.001  # of the error without any feature

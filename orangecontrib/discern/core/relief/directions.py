@@ -6,10 +6,11 @@ import numpy as np
 from scipy.special import stdtrit
 
 from orangecontrib.discern.core.inputs import TrainingData
+from orangecontrib.discern.core.rows.groups import Groups
 from orangecontrib.discern.core.rows.sampling import at_most
 from orangecontrib.discern.core.rows.scales import centred_ranks
 from orangecontrib.discern.core.rows.structure import Structure
-from orangecontrib.discern.core.rows.views import Groups, Panel, one_row_each
+from orangecontrib.discern.core.rows.views import Panel, one_row_each
 
 _LEVEL = 0.01  # the chance that an unrelated feature gets a direction
 _BANDS = 6  # of a feature's ranks, between which the target's moves are compared

@@ -15,8 +15,7 @@ from orangecontrib.discern.core.inputs import TrainingData
 from orangecontrib.discern.core.relief.scores import ClassSums, RegressionSums
 from orangecontrib.discern.core.relief.search.graph import Graph
 from orangecontrib.discern.core.relief.search.space import Space
-from orangecontrib.discern.core.rows.scales import centred_ranks
-from orangecontrib.discern.core.rows.views import indicators
+from orangecontrib.discern.core.rows.scales import centred_ranks, indicators
 from orangecontrib.discern.core.simd.lanes import (
     aligned,
     full_like,

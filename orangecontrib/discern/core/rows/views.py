@@ -8,13 +8,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from orangecontrib.discern.core.inputs import TrainingData
-from orangecontrib.discern.core.rows.scales import evenly
+from orangecontrib.discern.core.rows.groups import Groups, centred
+from orangecontrib.discern.core.rows.scales import as_numbers, indicators, tamed
 from orangecontrib.discern.core.rows.structure import Structure
 
-_MOST_LEVELS = 12  # of a category or of the classes, that get a column of their own
 _SWEEPS = 6  # of taking out unit and period means in turn, where rows or cells are missing
 _FEW_UNITS = 16  # with fewer, flips of whole units are too coarse
 _LEAST_BLOCKS, _WANTED_BLOCKS, MOST_BLOCKS = 6, 64, 256
@@ -32,24 +31,6 @@ class View(NamedTuple):
     excess: float  # the variance of a sum over rows, over the variance that flips give it
 
 
-class Groups:
-    """Means over groups of rows, given a code from 0 for each row."""
-
-    def __init__(self, codes: np.ndarray) -> None:
-        self.codes = codes
-        starts = np.arange(len(codes) + 1)
-        self._members = sparse.csc_array((np.ones(len(codes)), codes, starts))
-
-    def sums(self, columns: np.ndarray) -> np.ndarray:
-        return self._members @ columns
-
-    def means(self, columns: np.ndarray) -> np.ndarray:
-        """Over the known cells; NaN where a group has none."""
-        known = columns == columns
-        counts = self.sums(known * 1.0)
-        return self.sums(np.where(known, columns, 0)) / np.where(counts > 0, counts, np.nan)
-
-
 def one_row_each(
     data: TrainingData, units: np.ndarray, random: np.random.Generator
 ) -> TrainingData:
@@ -59,39 +40,6 @@ def one_row_each(
     if data.classes is not None:
         return drawn
     return replace(drawn, target=np.bincount(units, data.target / np.bincount(units)[units]))
-
-
-def as_numbers(values: np.ndarray, is_category: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Tamed numbers, then indicators of the commonest categories; and the source of each column."""
-    parts, sources = [tamed(values[:, ~is_category])], [np.flatnonzero(~is_category)]
-    for column in np.flatnonzero(is_category):
-        parts.append(indicators(values[:, column]))
-        sources.append(np.full(parts[-1].shape[1], column))
-    return np.hstack(parts), np.concatenate(sources)
-
-
-def indicators(codes: np.ndarray) -> np.ndarray:
-    """A column of 0 and 1 for each of the commonest categories, or just one for two."""
-    known = codes == codes
-    counts = np.bincount(codes[known].astype(np.int64))
-    n_seen = np.count_nonzero(counts)
-    levels = np.argsort(-counts, kind="stable")[: 1 if n_seen == 2 else min(n_seen, _MOST_LEVELS)]
-    return np.where(known[:, None], codes[:, None] == levels, np.nan)
-
-
-def tamed(values: np.ndarray) -> np.ndarray:
-    """Logarithms of sizes, which grow by shares; other numbers with their far tails drawn in."""
-    sample = np.sort(values[evenly(len(values), 256)], axis=0)
-    last = ((sample == sample).sum(axis=0) - 1).clip(0)
-    places = np.rint(np.outer([0, 0.1, 0.5, 0.9, 1], last)).astype(np.int64)
-    least, low, middle, high, most = np.take_along_axis(sample, places, axis=0) / 2
-    logged = ~(values <= 0).any(axis=0) & (high - middle > 1.1 * (middle - low))
-    spread = np.where(high > low, high - low, np.where(most > least, most - least, 1))
-    result = np.empty(values.shape)
-    result[:, logged] = np.log(values[:, logged]) - np.log(2 * middle[logged])
-    middle = np.nan_to_num(middle)
-    result[:, ~logged] = np.arcsinh((values[:, ~logged] / 2 - middle[~logged]) / spread[~logged])
-    return result
 
 
 class Panel:
@@ -124,7 +72,7 @@ class Panel:
         if self._periods is not None:
             # What the sweeps leave of a column that only follows time is no move of a unit.
             cells = np.where(self._known, self._cells, 0)
-            own = np.abs(_centred(cells, self._known, self._periods)).max(axis=0)
+            own = np.abs(centred(cells, self._known, self._periods)).max(axis=0)
             shared = own <= 1e-9 * np.abs(cells).max(axis=0)
             self._rest[:, shared] = self._means[:, shared] = 0
 
@@ -142,9 +90,9 @@ class Panel:
         """Features or deviations around their period's mean, with the far tails drawn in."""
         known = self._known[:, : self._width]
         periods = self._periods or self.units
-        columns = _centred(np.where(known, columns, 0), known, periods)
+        columns = centred(np.where(known, columns, 0), known, periods)
         columns /= np.abs(columns).sum(axis=0) / known.sum(axis=0).clip(1) + 1e-300
-        return _centred(columns / np.sqrt(1 + columns**2 / 4), known, periods)
+        return centred(columns / np.sqrt(1 + columns**2 / 4), known, periods)
 
     def between(self) -> tuple[np.ndarray, np.ndarray]:
         """Each unit's mean features and targets, without the periods' share. NaN in gaps."""
@@ -206,11 +154,11 @@ class Panel:
         # Stretches of one unit would share its drift, so that goes too.
         split = self.n_units < _FEW_UNITS
         groups = [*steps, units] if split else steps
-        cells = _centred(cells, known, *groups)
+        cells = centred(cells, known, *groups)
         cells[np.abs(cells) <= floor] = 0
         if split:
             _forget(cells[:, self._width :], units)
-        cells = _centred(_evened(cells, known, units), known, *reversed(groups))
+        cells = centred(_evened(cells, known, units), known, *reversed(groups))
         blocks = _stretches(units.codes, least=1) if split else units.codes
         return self._view(cells, blocks, rows, earlier, 1 + split * self.n_units / len(rows))
 
@@ -262,13 +210,6 @@ def _shared_periods(times: np.ndarray, n_units: int) -> np.ndarray:
         return times
     count = int(np.clip(len(times) / n_units, 2, _MOST_PERIODS))
     return np.searchsorted(np.sort(times), times) * count // len(times)
-
-
-def _centred(cells: np.ndarray, known: np.ndarray, *groupings: Groups) -> np.ndarray:
-    for groups in groupings:
-        means = groups.sums(cells) / groups.sums(known * 1.0).clip(1)
-        cells = (cells - means[groups.codes]) * known
-    return cells
 
 
 def _evened(cells: np.ndarray, known: np.ndarray, units: Groups) -> np.ndarray:

@@ -11,8 +11,9 @@ from itertools import pairwise
 import numpy as np
 
 from orangecontrib.discern.core.progress import Callback
+from orangecontrib.discern.core.rows.groups import Groups
 from orangecontrib.discern.core.rows.scales import centred_ranks
-from orangecontrib.discern.core.rows.views import MOST_BLOCKS, Groups, Panel, View, flips
+from orangecontrib.discern.core.rows.views import MOST_BLOCKS, Panel, View, flips
 
 N_TARGETS = 400  # the real one and its stand-ins
 MOST_PAIRED = 128  # columns, beyond which no pairs are tried

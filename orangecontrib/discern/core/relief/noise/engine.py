@@ -17,13 +17,13 @@ from orangecontrib.discern.core.relief.noise.pair_statistics import Pairs, pair_
 from orangecontrib.discern.core.relief.noise.partners import partner_sets
 from orangecontrib.discern.core.relief.noise.targets import N_TARGETS, stand_ins
 from orangecontrib.discern.core.relief.search.space import (
-    average_ranks,
     build_space,
     commonness,
     to_ranks,
     to_unit_range,
 )
 from orangecontrib.discern.core.relief.settings import Settings
+from orangecontrib.discern.core.rows.scales import average_ranks
 from orangecontrib.discern.core.simd.lanes import round_up
 
 # Of n rows, the pair statistics take at most this many times √n as query rows: all up to 10,000.

@@ -8,6 +8,7 @@ import numpy as np
 from orangecontrib.discern.core.columns import ColumnSummary, read_only, summarise
 from orangecontrib.discern.core.compilation import inline, lean_kernel
 from orangecontrib.discern.core.progress import Callback
+from orangecontrib.discern.core.rows.scales import average_ranks
 from orangecontrib.discern.core.simd.lanes import (
     aligned,
     aligned_copy,
@@ -129,20 +130,6 @@ def to_ranks(
         part[missing] = np.inf
         ranked.T[columns] = np.where(missing, np.nan, average_ranks(part))
     return ranked, summarise(ranked)
-
-
-def average_ranks(rows: np.ndarray) -> np.ndarray:
-    """SciPy's `rankdata` along each row. Ties share a rank, so a fast, unstable sort will do."""
-    length = rows.shape[-1]
-    order = np.argsort(rows).ravel() + np.repeat(np.arange(0, rows.size, length), length)
-    ascending = rows.take(order)
-    is_first = np.append(True, ascending[1:] != ascending[:-1])
-    is_first[::length] = True
-    starts = np.flatnonzero(is_first)
-    counts = np.diff(starts, append=rows.size)
-    ranks = np.empty(rows.size)
-    ranks[order] = np.repeat(starts % length + (counts + 1) / 2, counts)
-    return ranks.reshape(rows.shape)
 
 
 def _scales(low: Any, high: Any) -> tuple[Any, Any, Any]:
