@@ -3,7 +3,7 @@
 These are LLVM's portable vector operations, so they run on any processor, with the widest
 instructions that it has. Lanes take the operators + - * / & | ^ <= != with other lanes or with a
 number on the right. Positions count elements from the start of a C-ordered array, whatever its
-shape, and nothing checks them: callers pad their arrays.
+shape. Callers pad their arrays, as positions are checked only in the checked mode (`bounds`).
 """
 
 import math
@@ -13,10 +13,12 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import config, types
 from numba.core import cgutils
 from numba.core.registry import cpu_target
 from numba.extending import lower_builtin, models, register_model, type_callable
+
+from orangecontrib.discern.core.simd.bounds import check_access
 
 GROUP = 4
 """Query rows that meet a tile of candidates together. Their sums just fit in the registers."""
@@ -113,10 +115,16 @@ def _join(builder: Any, parts: list[Any]) -> Any:
     return parts[0]
 
 
-def pointer_to(context: Any, builder: Any, array_type: Any, array: Any, at: Any, count: int) -> Any:
-    data = context.make_array(array_type)(context, builder, array).data
-    vector = ir.VectorType(context.get_data_type(array_type.dtype), count)
-    return builder.bitcast(builder.gep(data, [at]), vector.as_pointer())
+def pointer_to(
+    context: Any, builder: Any, kind: Any, array: Any, at: Any, count: int, checked: bool = True
+) -> Any:
+    """The address of `count` elements from a position in an array of this numba type."""
+    fields = context.make_array(kind)(context, builder, array)
+    if checked and config.BOUNDSCHECK:
+        wide = at if at.type == cgutils.intp_t else builder.sext(at, cgutils.intp_t)
+        check_access(context, builder, fields, wide, count)
+    vector = ir.VectorType(context.get_data_type(kind.dtype), count)
+    return builder.bitcast(builder.gep(fields.data, [at]), vector.as_pointer())
 
 
 def _read(context: Any, builder: Any, array_type: Any, array: Any, at: Any, count: int) -> Any:
@@ -242,8 +250,9 @@ def same_columns(context: Any, builder: Any, signature: Any, array: Any, at: Any
     block = signature.return_type
     row = ir.VectorType(context.get_value_type(block.dtype), block.count // GROUP)
     repeats = row.count * block.dtype.bitwidth // signature.args[0].dtype.bitwidth
-    data = context.make_array(signature.args[0])(context, builder, array).data
-    words = [builder.load(builder.gep(data, [builder.add(at, at.type(r))])) for r in range(GROUP)]
+    address = pointer_to(context, builder, signature.args[0], array, at, GROUP)
+    first = builder.bitcast(address, context.get_data_type(signature.args[0].dtype).as_pointer())
+    words = [builder.load(builder.gep(first, [_INT32(r)])) for r in range(GROUP)]
     return _join(builder, [builder.bitcast(_repeat(builder, w, repeats), row) for w in words])
 
 

@@ -29,7 +29,7 @@ def prefetch(_: Any, array: Any, at: Any) -> Any:
     """Start to fetch a position into the cache. It may lie outside the array."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        address = pointer_to(context, builder, array, values[0], values[1], 1)
+        address = pointer_to(context, builder, array, values[0], values[1], 1, checked=False)
         to_read, keep, is_data = map(ir.IntType(32), (0, 3, 1))
         arguments = builder.bitcast(address, cgutils.voidptr_t), to_read, keep, is_data
         kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])

@@ -106,11 +106,13 @@ def _fill_adaptive(
                     beyond = convert(load8(keys, origin + row), floats) - radius
                     margins = lesser(magnitude(beyond), margins)
                     near = bits(beyond <= 0) & ((1 << min(end - row, 8)) - 1)
+                    # All eight lanes are written, the near rows first; only those are kept.
                     store(graph.neighbours, edge, load8(SET_BITS, 8 * near) + row)
                     edge += popcount(near)
                 influence = full_like(margins, 1 / (edge - first))
                 for at in range(first, edge, 8):
                     store(floats, at, influence)
+            # Half a slack each for the key and the mean, and a quarter for half the deviation.
             slack = screen.slack[query]
             defeated[done] = slack >= 0 and least(margins) <= 1.25 * (slack + 1)
             edge = graph.starts[done] if defeated[done] else edge

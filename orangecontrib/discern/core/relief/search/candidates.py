@@ -1,12 +1,11 @@
-"""From one query row's keys to a few candidates, and from those to its neighbours."""
+"""From one query row's keys to a few candidates, among which its neighbours are."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from orangecontrib.discern.core.compilation import fused_step, step
-from orangecontrib.discern.core.relief.search.space import TIE, code_difference, number_difference
-from orangecontrib.discern.core.relief.search.sweep import LEAF, row_at
+from orangecontrib.discern.core.compilation import fused_step, inline, step
+from orangecontrib.discern.core.relief.search.sweep import LEAF, Sweep, row_at
 from orangecontrib.discern.core.simd.lanes import (
     bits,
     full_like,
@@ -15,7 +14,6 @@ from orangecontrib.discern.core.simd.lanes import (
     lane_numbers,
     least,
     lesser,
-    load8,
     load32,
     lowest_bit,
     most,
@@ -23,7 +21,6 @@ from orangecontrib.discern.core.simd.lanes import (
     put,
     round_up,
     store,
-    total,
     where,
 )
 
@@ -62,11 +59,18 @@ class Scratch(NamedTuple):
 def new_scratch(n_rows: int, k: int) -> Scratch:
     """More than twice as many minima as neighbours let few extra candidates through."""
     keys, rows, open_rows = np.empty((3, n_rows + 32), np.int32)
-    minima, masks = (
-        np.empty(round_up(2 * k + 1, 32), np.int32),
-        np.empty(n_rows // 32 + 4, np.int64),
-    )
+    minima = np.empty(round_up(2 * k + 1, 32), np.int32)
+    masks = np.empty(n_rows // 32 + 4, np.int64)
     return Scratch(minima, masks, keys, rows, open_rows, np.empty(n_rows + 1))
+
+
+@inline
+def class_keys(sweep: Sweep, index: int, label: int, both_turns: bool) -> ClassKeys:
+    """For the query row at an index of the batch."""
+    spans, at = sweep.spans, 4 * label
+    first = get(spans, at), get(spans, at + 1)
+    second = get(spans, at + 2), get(spans, at + 3) if both_turns else 0
+    return ClassKeys(sweep.ordinals, index * sweep.keys.shape[1], (first, second))
 
 
 @fused_step
@@ -89,7 +93,11 @@ def leave_out_own_units(
 
 @step
 def kth_smallest(values: np.ndarray, count: int, k: int) -> int:
-    """`values[:count]` is padded with FAR to whole vectors, and 1 ≤ k ≤ count."""
+    """`values[:count]` is padded with FAR to whole vectors, and 1 ≤ k ≤ count.
+
+    It is the largest value with fewer than k below it. Among many, a bisection first looks for a
+    number with exactly k values up to it, or failing that for the value with which the k-th ties.
+    """
     if count <= 32:  # Counting the smaller values for each beats the branches of a bisection.
         lanes = load32(values, 0)
         smaller = full_like(lanes, 0)
@@ -176,86 +184,3 @@ def list_candidates(swept: ClassKeys, leaves: np.ndarray, count: int, scratch: S
         put(scratch.masks, at, note)
         at += note & 0xFFFFFFFF == 0
     store(scratch.keys, count, full_like(load32(scratch.keys, 0), FAR))
-
-
-@fused_step
-def distance(numbers: np.ndarray, codes: np.ndarray, one: int, other: int) -> float:
-    """The exact distance between two rows."""
-    width = numbers.shape[1]
-    sums = full_like(load8(numbers, 0), 0)
-    for at in range(0, width, 8):
-        sums += number_difference(
-            load8(numbers, one * width + at), load8(numbers, other * width + at)
-        )
-    width = codes.shape[1]
-    differing = 0
-    for at in range(0, width, 8):
-        lanes = code_difference(load8(codes, one * width + at), load8(codes, other * width + at))
-        differing += popcount(bits(lanes))
-    return total(sums) + differing
-
-
-@step
-def _sort_nearest(distances: np.ndarray, rows: np.ndarray, count: int, n_sorted: int) -> None:
-    """Bring the `n_sorted` nearest to the front, in order. Any number may tie behind them.
-
-    It is Shell's sort; numba's own takes seconds to compile.
-    """
-    gap = n_sorted + 1
-    while gap > 1:
-        gap = gap // 3 + 1 if gap > 8 else 1
-        for index in range(gap, count if gap == 1 else n_sorted):
-            value, row, at = get(distances, index), get(rows, index), index
-            if index >= n_sorted:
-                at = n_sorted - 1
-                if value >= get(distances, at):
-                    continue
-                put(distances, index, get(distances, at))
-                put(rows, index, get(rows, at))
-            while at >= gap and get(distances, at - gap) > value:
-                put(distances, at, get(distances, at - gap))
-                put(rows, at, get(rows, at - gap))
-                at -= gap
-            put(distances, at, value)
-            put(rows, at, row)
-
-
-@step
-def share_influence(
-    distances: np.ndarray,
-    rows: np.ndarray,
-    count: int,
-    n_nearer: int,
-    k: int,
-    cumulative: np.ndarray,
-    neighbours: np.ndarray,
-    influences: np.ndarray,
-    edge: int,
-) -> int:
-    """Write edges to the rows that follow `n_nearer` others, and return the next free edge.
-
-    `cumulative[r]` is the influence of the first r ranks. Tied rows share that of their ranks.
-    """
-    n_places = k - n_nearer
-    _sort_nearest(distances, rows, count, n_places)
-    kth = get(distances, n_places - 1)
-    first = 0
-    while first < n_places:
-        # The last group is centred on the k-th distance, so it does not depend on nearer rows.
-        nearest = get(distances, first)
-        last = nearest >= kth - TIE
-        limit = kth + TIE if last else min(nearest + TIE, kth - TIE)
-        size = 0
-        for index in range(first, count):
-            tied = get(distances, index) <= limit
-            if not (tied or last):
-                break
-            put(neighbours, edge + size, get(rows, index))
-            size += tied
-        rank = n_nearer + first
-        shared = get(cumulative, min(rank + size, k)) - get(cumulative, rank)
-        influence = full_like(load8(influences, 0), shared / (get(cumulative, k) * size))
-        for at in range(edge, edge + size, 8):
-            store(influences, at, influence)
-        first, edge = first + size, edge + size
-    return edge

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from orangecontrib.discern.core.compilation import fused_step, inline, lean_kernel
+from orangecontrib.discern.core.compilation import inline, lean_kernel
 from orangecontrib.discern.core.relief.search.boxes import (
     Boxes,
     new_plan,
@@ -15,17 +15,15 @@ from orangecontrib.discern.core.relief.search.boxes import (
 )
 from orangecontrib.discern.core.relief.search.candidates import (
     FAR,
-    ClassKeys,
     Pool,
     Scratch,
-    distance,
+    class_keys,
     key_limit,
     kth_smallest,
     leave_out_own_units,
     list_candidates,
     mark_candidates,
     new_scratch,
-    share_influence,
 )
 from orangecontrib.discern.core.relief.search.graph import Graph
 from orangecontrib.discern.core.relief.search.screen import Screen, float_screen, integer_screen
@@ -36,6 +34,7 @@ from orangecontrib.discern.core.relief.search.sweep import (
     sweep_codes,
     sweep_numbers,
 )
+from orangecontrib.discern.core.relief.search.ties import distance, share_influence
 from orangecontrib.discern.core.simd.lanes import get, put
 
 _PATIENCE = 16  # query rows in succession that defeat a screen before a block gives it up
@@ -48,6 +47,15 @@ class _Quota(NamedTuple):
     cumulative: np.ndarray  # at r, the influence of the first r ranks
     ranked: bool  # whether influence depends on the rank
     retriable: bool  # whether a finer screen could follow this one
+
+
+class _Work(NamedTuple):
+    pool: Pool
+    quota: _Quota
+    screen: Screen
+    sweep: Sweep
+    scratch: Scratch
+    graph: Graph
 
 
 @dataclass(frozen=True)
@@ -87,119 +95,107 @@ class Nearest:
             ranked=self.sigma is not None,
             retriable=bool(screen.tiles.dtype == np.uint16),
         )
+        work = _Work(pool, quota, screen, sweep, new_scratch(len(pool.numbers), k), graph)
         plan = None if boxes is None else new_plan(boxes, sweep)
-        scratch = new_scratch(len(pool.numbers), k)
-        done = _fill_nearest(
-            pool, quota, screen, planes_if_any(screen), boxes, plan, sweep, scratch, graph, defeated
-        )
+        done = _fill_nearest(work, planes_if_any(screen), boxes, plan, defeated)
         if done >= _PATIENCE and defeated[done - _PATIENCE : done].all():
             defeated[done:], graph.starts[done:] = True, graph.starts[done]
             return len(graph.queries)
         return done
 
 
-@inline
-def _class_keys(sweep: Sweep, index: int, label: int, both_turns: bool) -> ClassKeys:
-    spans, at = sweep.spans, 4 * label
-    second = get(spans, at + 2), get(spans, at + 3) if both_turns else 0
-    return ClassKeys(
-        sweep.ordinals, index * sweep.keys.shape[1], ((get(spans, at), get(spans, at + 1)), second)
-    )
-
-
 @lean_kernel
-def _fill_nearest(
-    pool: Pool,
-    quota: _Quota,
-    screen: Screen,
-    planes: Any,
-    boxes: Any,
-    plan: Any,
-    sweep: Sweep,
-    scratch: Scratch,
-    graph: Graph,
-    defeated: np.ndarray,
-) -> int:
+def _fill_nearest(work: _Work, planes: Any, boxes: Any, plan: Any, defeated: np.ndarray) -> int:
     """Sweep a batch of query rows and join each to its neighbours, while the graph has room.
 
     `planes`, `boxes` and `plan` may be None; numba then leaves out the code that needs them.
     """
-    bounds, k, batch_size = pool.bounds, quota.sizes[-1], len(sweep.keys)
-    last_start = len(graph.neighbours) - batch_size * len(quota.sizes) * len(pool.numbers)
+    graph, batch_size = work.graph, len(work.sweep.keys)
+    most_edges = batch_size * len(work.quota.sizes) * len(work.pool.numbers)
     edge = done = streak = np.int64(0)
-    while done < len(graph.queries) and edge <= last_start and streak < _PATIENCE:
-        queries, n_leaves = graph.queries[done : done + batch_size], np.int64(0)
-        if boxes is not None:
-            want_leaves_of(queries, plan)
-        for turn in range(1 if boxes is None else 2):
-            first_leaf = n_leaves
-            n_leaves = (
-                len(sweep.leaves)
-                if boxes is None
-                else take_wanted(bounds, turn, first_leaf, plan, sweep)
-            )
-            sweep_numbers(screen, queries, first_leaf, n_leaves, sweep)
-            if planes is not None:
-                sweep_codes(screen, queries, first_leaf, n_leaves, sweep)
-            leave_out_own_units(
-                sweep.ordinals, pool.units, queries, sweep.leaves[:n_leaves], first_leaf
-            )
-            for label in range(len(bounds) - 1 if turn == 0 else 0):
-                for index in range(len(queries)):
-                    swept, query = _class_keys(sweep, index, label, False), queries[index]
-                    limit = key_limit(swept, k, screen.slack[query], scratch.minima)
-                    sweep.limits[label, index] = limit
-                    if boxes is not None:
-                        key = sweep.limit_keys[label, index] if limit < FAR - 1 else np.inf
-                        plan.reaches[index] = (key - screen.origins[query]) / screen.unit
-                if boxes is not None:
-                    want_within_reach(boxes, queries, bounds[label], bounds[label + 1], plan)
-
+    while (
+        done < len(graph.queries)
+        and edge + most_edges <= len(graph.neighbours)
+        and streak < _PATIENCE
+    ):
+        queries, first_edge = graph.queries[done : done + batch_size], edge
+        n_leaves = _sweep_batch(work, planes, boxes, plan, queries)
         for index in range(len(queries)):
-            query, slack = queries[index], screen.slack[queries[index]]
-            for label in range(len(bounds) - 1):
-                swept = _class_keys(sweep, index, label, True)
-                count = mark_candidates(swept, sweep.limits[label, index], scratch.masks)
-                if boxes is not None and count > 3 * k + 2:  # The first turn missed near rows?
-                    limit = key_limit(swept, k, slack, scratch.minima)
-                    if limit < sweep.limits[label, index]:
-                        count = mark_candidates(swept, limit, scratch.masks)
-                # Past so many exact distances, a second pass in floats is the cheaper way.
-                if quota.retriable and slack >= 0 and count > 2 * k + 64 + 2 * n_leaves:
-                    defeated[done], edge = True, graph.starts[done]
-                    break
-                list_candidates(swept, sweep.leaves, count, scratch)
-                for size in quota.sizes[: len(quota.sizes) if count else 0]:
-                    edge = _join(
-                        pool, quota, query, slack, min(size, count), count, scratch, graph, edge
-                    )
-            streak = streak + 1 if defeated[done] else 0
+            after = _join_classes(work, boxes, index, queries[index], n_leaves, edge)
+            defeated[done] = after < 0
+            streak = streak + 1 if after < 0 else 0
+            edge = max(edge, after)
             done += 1
             graph.starts[done] = edge
         if boxes is not None:
             # The next query rows lie near these, and so will their neighbours.
-            want_leaves_of(graph.neighbours[graph.starts[done - len(queries)] : edge], plan)
+            want_leaves_of(graph.neighbours[first_edge:edge], plan)
     return done
 
 
-@fused_step
-def _join(
-    pool: Pool,
-    quota: _Quota,
-    query: int,
-    slack: int,
-    k: int,
-    count: int,
-    scratch: Scratch,
-    graph: Graph,
-    edge: int,
-) -> int:
+@inline
+def _sweep_batch(work: _Work, planes: Any, boxes: Any, plan: Any, queries: np.ndarray) -> int:
+    """Set the keys and their limits, and return the number of leaves swept.
+
+    Without boxes one turn takes all leaves. With them, the first takes the likely ones, whose keys
+    give the limits, and the second those that could still hold a key within them.
+    """
+    pool, quota, screen, sweep, scratch, _ = work
+    bounds, n_leaves = pool.bounds, np.int64(0)
+    if boxes is not None:
+        want_leaves_of(queries, plan)
+    for turn in range(1 if boxes is None else 2):
+        first_leaf, n_leaves = n_leaves, len(sweep.leaves)
+        if boxes is not None:
+            n_leaves = take_wanted(bounds, turn, first_leaf, plan, sweep)
+        sweep_numbers(screen, queries, first_leaf, n_leaves, sweep)
+        if planes is not None:
+            sweep_codes(screen, queries, first_leaf, n_leaves, sweep)
+        leaves = sweep.leaves[:n_leaves]
+        leave_out_own_units(sweep.ordinals, pool.units, queries, leaves, first_leaf)
+        for label in range(len(bounds) - 1 if turn == 0 else 0):
+            for index in range(len(queries)):
+                swept, query = class_keys(sweep, index, label, False), queries[index]
+                limit = key_limit(swept, quota.sizes[-1], screen.slack[query], scratch.minima)
+                sweep.limits[label, index] = limit
+                if boxes is not None:
+                    key = sweep.limit_keys[label, index] if limit < FAR - 1 else np.inf
+                    plan.reaches[index] = (key - screen.origins[query]) / screen.unit
+            if boxes is not None:
+                want_within_reach(boxes, queries, bounds[label], bounds[label + 1], plan)
+    return n_leaves
+
+
+@inline
+def _join_classes(work: _Work, boxes: Any, index: int, query: int, n_leaves: int, edge: int) -> int:
+    """Write one query row's edges and return the next free one, or −1 if it defeats the screen."""
+    pool, quota, screen, sweep, scratch, _ = work
+    k, slack = quota.sizes[-1], screen.slack[query]
+    for label in range(len(pool.bounds) - 1):
+        swept = class_keys(sweep, index, label, True)
+        count = mark_candidates(swept, sweep.limits[label, index], scratch.masks)
+        if boxes is not None and count > 3 * k + 2:  # The second turn may have found nearer rows.
+            limit = key_limit(swept, k, slack, scratch.minima)
+            if limit < sweep.limits[label, index]:
+                count = mark_candidates(swept, limit, scratch.masks)
+        # Past so many exact distances, a second pass in floats is the cheaper way.
+        if quota.retriable and slack >= 0 and count > 2 * k + 64 + 2 * n_leaves:
+            return -1
+        list_candidates(swept, sweep.leaves, count, scratch)
+        for number in range(len(quota.sizes) if count else 0):
+            edge = _join(work, query, min(quota.sizes[number], count), count, edge)
+    return edge
+
+
+@inline
+def _join(work: _Work, query: int, k: int, count: int, edge: int) -> int:
     """Write edges to the k nearest of `count` candidates, and return the next free edge.
 
     A row whose key is more than the slack below the k-th is a neighbour, and one more than the
     slack above it is not. Only those between need exact distances, unless ranks matter.
     """
-    exact, slack = slack < 0, max(slack, 0)
+    pool, quota, screen, _, scratch, graph = work
+    exact, slack = screen.slack[query] < 0, max(screen.slack[query], 0)
     kth = kth_smallest(scratch.keys, count, k)
     certain = -FAR if quota.ranked else kth - slack
     n_nearer = n_open = np.int64(0)
@@ -212,18 +208,15 @@ def _join(
         put(scratch.distances, n_open, key)
         n_nearer += key < certain
         n_open += (key >= certain) & (key <= kth + slack)
-    edge += n_nearer
-    if not quota.ranked and (exact or n_nearer + n_open == k):
-        # The open rows all tie, or all fit.
+    first = edge + n_nearer
+    if not quota.ranked and (exact or n_nearer + n_open == k):  # The open rows all tie, or all fit.
         share = (k - n_nearer) / (k * n_open)
         for index in range(n_open):
-            put(graph.neighbours, edge + index, get(scratch.open_rows, index))
-            put(graph.influences, edge + index, share)
-        return edge + n_open
+            put(graph.neighbours, first + index, get(scratch.open_rows, index))
+            put(graph.influences, first + index, share)
+        return first + n_open
     for index in range(0 if exact else n_open):
         row = np.int64(get(scratch.open_rows, index))
         put(scratch.distances, index, distance(pool.numbers, pool.codes, query, row))
-    return share_influence(
-        scratch.distances, scratch.open_rows, n_open, n_nearer, k, quota.cumulative,
-        graph.neighbours, graph.influences, edge,
-    )  # fmt: skip
+    ranks = quota.cumulative[n_nearer : k + 1]
+    return share_influence(scratch.distances[:n_open], scratch.open_rows, ranks, graph, first)

@@ -46,7 +46,7 @@ class Screen(NamedTuple):
     unit: Any  # the key of one differing category
     candidate_offsets: np.ndarray  # each row's own part of a key, in the keys' type
     query_offsets: np.ndarray
-    origins: np.ndarray  # per query row, the key at distance 0, its own gaps not counted
+    origins: np.ndarray  # per query row, at most the key at distance 0, its own gaps apart
     slack: np.ndarray  # per query row, for keys read as int32; −1 if the keys are exact
 
 
@@ -77,8 +77,8 @@ def integer_screen(space: Space, dtype: Any) -> Screen:
         slack = np.full(len(space), -1)
     else:
         slack = (errors + errors.max() + levels * TIE + 0.001).astype(np.int64)
-    whole = offsets.astype(np.int64)
-    return _assemble(space, tiles, run, np.int32(levels // 2), (whole, whole, sums / 2), slack)
+    whole, origins = offsets.astype(np.int64), sums / 2 - 1  # less 1, as slack is rounded down
+    return _assemble(space, tiles, run, np.int32(levels // 2), (whole, whole, origins), slack)
 
 
 def float_screen(space: Space, dtype: Any) -> Screen:
