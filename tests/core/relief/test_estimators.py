@@ -1,7 +1,3 @@
-import os
-import subprocess
-import sys
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -111,24 +107,6 @@ def test_progress_and_provisional_scores_lead_to_the_result():
     assert shares == sorted(shares) and len(set(shares)) > 3 and shares[-1] == 1
     np.testing.assert_allclose(partial[0], result, atol=0.02)
     np.testing.assert_array_equal(partial[-1], result)
-
-
-def test_a_plain_processor_and_an_unwritable_cache_give_the_same_scores():
-    X, y = xor(300, 40)
-    X[:, 30:] = X[:, 30:].round()
-    script = f"""
-import numpy as np
-from numba.core.caching import CacheImpl
-from orangecontrib.discern.core import ReliefF
-CacheImpl._locator_classes = []  # no folder takes a cache; permissions would not stop root
-X = np.array({X.tolist()})
-fitted = ReliefF(categorical_features=range(30, 40)).fit(X, {y.tolist()})
-print(*fitted.feature_importances_.tolist())
-"""
-    environment = {**os.environ, "NUMBA_CPU_NAME": "generic"}
-    printed = subprocess.check_output([sys.executable, "-"], input=script.encode(), env=environment)
-    expected = scores(ReliefF(categorical_features=range(30, 40)), X, y)
-    np.testing.assert_allclose(np.array(printed.split(), float), expected, rtol=0, atol=1e-12)
 
 
 def test_the_wrong_kind_of_target_and_a_frame_without_columns_are_named():

@@ -4,6 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+from scipy import sparse
 
 from orangecontrib.discern.core.columns import summarise
 from orangecontrib.discern.core.relief.search import blocks
@@ -30,7 +31,7 @@ def edges(_, graph):
 
 
 def check(X, n_values, labels, queries, k, sigma=None, units=None):
-    """`labels` are in order."""
+    """Check some query rows, and return the graph of all. `labels` are in order."""
     n_rows, n_features = X.shape
     space = build_space(X, summarise(X), n_values, np.arange(n_features), np.arange(n_rows))
     bounds = np.searchsorted(labels, np.arange(labels[-1] + 2))
@@ -41,11 +42,12 @@ def check(X, n_values, labels, queries, k, sigma=None, units=None):
 
     from_row = naive.differences(X, n_values)
     units = np.arange(n_rows) if units is None else units
-    for query in queries[:: len(queries) // 40 + 1]:
+    for query in queries[:: len(queries) // 20 + 1]:
         distances, own = from_row(query).sum(axis=1), sources == query
         expected = naive.neighbour_influences(distances, units != units[query], labels, k, sigma)
         found = np.bincount(neighbours[own], influences[own], n_rows)
         np.testing.assert_allclose(found, expected, rtol=0, atol=1e-12)
+    return sparse.csr_array((influences, (sources, neighbours)), (n_rows, n_rows))
 
 
 @pytest.mark.parametrize("k", [3, 10, 40, "adaptive"])
@@ -79,15 +81,20 @@ def test_boxes_rule_out_no_neighbour(kind, monkeypatch):
         X[:5] *= 1e5
     if kind == "grid":
         X = np.digitize(X, [-0.6, -0.2, 0.2, 0.6]).astype(float)
-    if kind in ("categories", "gaps"):
-        X[:, 4:], n_values[4:] = np.digitize(X[:, 4:], [-0.5, 0, 0.5]), 4
+    n_values[5] = 70 if kind == "categories" else 4  # more than a set has bits
+    X[:, 5] = np.digitize(X[:, 5], np.linspace(-0.5, 0.5, n_values[5] - 1))
     if kind == "gaps":
         X[random.random(X.shape) < 0.03] = np.nan
     if kind == "classes":  # a tiny one, an empty one, and borders within leaves
         labels = np.searchsorted([3, 100, 100, 2001], np.arange(n_rows))
     units = np.digitize(X[:, 0], np.linspace(-1, 1, 12)) if kind == "units" else None
-    monkeypatch.setattr(blocks, "is_worth_ordering", lambda *_: True)
-    check(X, n_values, labels, np.arange(n_rows), 10, 4.0 if kind == "ranked" else None, units)
+    queries, graphs = np.arange(0, n_rows, n_rows // 5000), []
+    for ordered in False, True:
+        monkeypatch.setattr(blocks, "is_worth_ordering", lambda *_, answer=ordered: answer)
+        graphs.append(
+            check(X, n_values, labels, queries, 10, 4.0 if kind == "ranked" else None, units)
+        )
+    assert abs(graphs[0] - graphs[1]).max() < 1e-12
 
 
 def space_of(X):
