@@ -41,6 +41,7 @@ def tables() -> Iterator[tuple[str, Table]]:
 
 
 def open_widget(test_noise: bool) -> OWRelief:
+    """Only a manual selection can do without the test."""
     widget = OWRelief()
     widget.selection, widget.test_noise = BEATS_NOISE if test_noise else MANUAL, test_noise
     widget.show()
@@ -59,6 +60,7 @@ def compare_interfaces() -> None:
     print_header("Table", "Size", "Noise test", "Estimator, ms", "Script, ms", "Widget, ms")
     for name, data in tables():
         for test_noise in False, True:
+            countries = data.get_column("country") if "country" in data.domain else None
             algorithm = ReliefF if data.domain.has_discrete_class else RReliefF
             estimator = algorithm(
                 categorical_features=declared_values(data.domain) or None,
@@ -66,13 +68,14 @@ def compare_interfaces() -> None:
                 n_jobs=-1,
             )
             widget = open_widget(test_noise)
+            widget.picked_names = [feature.name for feature in data.domain.attributes[:5]]
             jobs = (
-                partial(estimator.fit, data.X, data.Y),
+                partial(estimator.fit, data.X, data.Y, groups=countries),
                 partial(ReliefScorer().rank, data, test_noise=test_noise),
                 partial(run_widget, widget, data),
             )
             jobs[0]()  # compiles
-            times = [f"{1000 * seconds(job, budget=2):,.0f}" for job in jobs]
+            times = [f"{1000 * seconds(job):,.0f}" for job in jobs]
             size = "{:,} × {:,}".format(*data.X.shape)
             print_row([name, size, "yes" if test_noise else "no", *times])
             widget.hide()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from Orange.data import Table, Variable
+from Orange.data import DiscreteVariable, StringVariable, Table
 from Orange.data.variable import MISSING_VALUES
 
 SAMPLED_CELLS = 300
@@ -67,10 +67,11 @@ def misread_columns(table: Table) -> list[Misread]:
     """The text and categorical columns that would be numbers but for some of their cells."""
     found = []
     for variable in (*table.domain.variables, *table.domain.metas):
-        if variable.is_discrete:
+        offence = None
+        if isinstance(variable, DiscreteVariable):
             offence = _offence(tuple(variable.values))
-        else:
-            offence = _offence_in_text(table, variable) if variable.is_string else None
+        elif isinstance(variable, StringVariable):
+            offence = _offence_in_text(table, variable)
         if offence:
             found.append(Misread(variable.name, *offence))
     return found
@@ -91,7 +92,7 @@ def misread_message(columns: Sequence[Misread]) -> str:
     return "\n".join(lines)
 
 
-def _offence_in_text(table: Table, variable: Variable) -> tuple[str, str] | None:
+def _offence_in_text(table: Table, variable: StringVariable) -> tuple[str, str] | None:
     """Judge by a sample, and read the rest only if the sample is all numbers."""
     column = table.get_column(variable)
     filled = column[column != ""]

@@ -34,9 +34,10 @@ class RowControls:
     def offer(self, data: Table | None) -> None:
         """Offer the metas and the features."""
         columns = () if data is None else (*data.domain.metas, *data.domain.attributes)
+        known = [column.name for column in columns]
         for role, choice in self._choices.items():
             # Without data, a preprocessor may be on its way to a table with the stored column.
-            names = [column.name for column in columns] or [getattr(self._widget, role)]
+            names = known or [getattr(self._widget, role)]
             choice.offer(_UNNAMED | {name: name for name in names if name not in _UNNAMED})
 
     def options(self) -> dict[str, str | None]:
