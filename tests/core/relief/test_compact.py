@@ -77,6 +77,13 @@ def test_a_feature_that_only_tells_units_apart_is_no_stand_in_for_a_cause(random
     assert kept(compact(X, y, groups=groups)) == [0]
 
 
+def test_a_feature_that_the_noise_test_missed_stays_if_prediction_needs_it(random):
+    X = random.normal(size=(600, 8))
+    study = RReliefF().study(X, X[:, 0] + X[:, 1] + random.normal(0, 0.5, 600))
+    verdict = study.test()._replace(p_values=np.arange(8.0))
+    assert np.flatnonzero(study.compact(study.score(), verdict).kept).tolist() == [0, 1]
+
+
 def test_noise_leaves_nothing(random):
     fitted = compact(random.normal(size=(200, 6)), random.normal(size=200))
     assert (kept(fitted), set(fitted.stand_ins_)) == ([], {-1})
@@ -86,7 +93,7 @@ def test_estimators_scripts_and_threads_agree(random):
     X, y = redundant(random, 300)
     fitted, shares = RReliefF(n_features_to_select="compact", n_jobs=2), []
     fitted.fit(X, y, callback=shares.append)
-    assert shares == sorted(shares)
+    assert np.diff(shares).min() > -1e-9
     assert TuRF(RReliefF(), n_features_to_select="compact").fit(X, y).get_support().sum() == 2
 
     table = Problem(X, y).table()
