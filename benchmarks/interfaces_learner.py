@@ -78,9 +78,8 @@ def compare_interfaces(data: Table, model: Any, fitter: Any, coverage: Any, rule
         settle(rules)
 
     def explain_row() -> None:
-        estimator.predict_proba(X[:1])
-        for ruleset in range(2):
-            estimator.recurring_conditions(X[:1], ruleset)
+        estimator.contributions(X[:1])
+        estimator.covering_rules(X[:1])
 
     jobs: dict[str, tuple[Job | None, ...]] = {
         "Fit": (

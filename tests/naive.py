@@ -1,5 +1,8 @@
 """Slow, obvious versions of the algorithms, against which the fast ones are checked."""
 
+import itertools
+import math
+
 import numpy as np
 from scipy.stats import rankdata
 
@@ -175,3 +178,16 @@ def subset_costs(ruleset, batch, weights, aim):
             weights @ (covers.sum(axis=0) - aim) ** 2 if aim else uniformity(covers, weights)
         )
     return costs
+
+
+def shapley_values(predict, row, background):
+    """By the definition: each feature's gain, over every set of the others that may precede it."""
+    count = len(row)
+    sets = np.array(list(itertools.product((False, True), repeat=count)))
+    mixed = np.where(sets[:, None], row, background).reshape(-1, count)
+    worth = np.array([each.mean(axis=0) for each in np.split(predict(mixed), len(sets))])
+    values = []
+    for has in sets.T:
+        weights = [1 / (count * math.comb(count - 1, size)) for size in sets[~has].sum(axis=1)]
+        values.append(weights @ (worth[has] - worth[~has]))
+    return np.array(values)

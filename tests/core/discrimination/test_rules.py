@@ -95,9 +95,6 @@ def test_rows_of_rules_and_rules_of_a_row(fitted):
     row = np.flatnonzero(fitted.y == 1)[:1]
     covering = np.flatnonzero(fitted.covers[:, row[0]])
     assert_array_equal(fitted.model.covering_rules(fitted.X[row]), covering)
-    recurring = fitted.model.recurring_conditions(fitted.X[row], 1)
-    own = covering[fitted.rules.ruleset[covering] == 1]
-    assert recurring.count.sum() == np.diff(fitted.rules.offsets)[own].sum() > 0
 
 
 @pytest.mark.parametrize("n_rows", [1, 15, 17, 31, 32, 33, 513])

@@ -13,7 +13,9 @@ from orangecontrib.discern.core.inputs import TrainingData, prediction_values, t
 from orangecontrib.discern.core.parameters import generator
 from orangecontrib.discern.core.progress import Callback, stage
 from orangecontrib.discern.core.rows.labels import Labels
+from orangecontrib.discern.core.rules.frequencies import Frequencies
 from orangecontrib.discern.core.rules.listing import ListedRules, RuleTable
+from orangecontrib.discern.core.rules.shapley import shapley_values, stand_ins
 from orangecontrib.discern.core.rules.storage import State, opening, sealed
 
 _ABOUT_THE_DATA = (
@@ -142,6 +144,8 @@ class DiscriminationEstimator(RuleEstimator):
 
     categorical_features: Any
     random_state: Any
+    feature_importances_: np.ndarray
+    frequencies_: Frequencies | None
 
     def fit(
         self,
@@ -183,6 +187,32 @@ class DiscriminationEstimator(RuleEstimator):
         self._describe(data)
         self._adopt(model)
         return held_out
+
+    def contributions(
+        self, X: Any, background: Any = None, callback: Callback | None = None
+    ) -> np.ndarray:
+        """How far each feature moves each row's prediction from the base rate: Shapley values.
+
+        They are (rows, features, classes) in probability, or (rows, features) for numbers. The
+        base rate is the mean prediction for the `background` rows. Without any, stand-ins are
+        drawn from the training rows' frequencies of values, each column on its own.
+        """
+        values = self.encode(X)
+        if background is not None:
+            others = self.encode(background)
+        elif self.frequencies_ is not None:
+            others = stand_ins(self.frequencies_, self.n_features_in_)
+        else:
+            raise ValueError(
+                "This model was saved in format 1, which does not say what values are typical. "
+                "Give background rows, such as those that it was fitted on."
+            )
+        return shapley_values(
+            self.predict_encoded, values, others, self.feature_importances_, stage(callback)
+        )
+
+    def predict_encoded(self, values: np.ndarray) -> np.ndarray:
+        raise NotImplementedError
 
     def _fit(self, request: Request) -> tuple[Any, np.ndarray]:
         """The model and the held-out predictions.

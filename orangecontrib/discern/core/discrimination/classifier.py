@@ -16,10 +16,7 @@ from orangecontrib.discern.core.discrimination.state import (
     model_to_state,
 )
 from orangecontrib.discern.core.inputs import row_weights
-from orangecontrib.discern.core.rules.listing import (
-    ListedRules,
-    Recurring,
-)
+from orangecontrib.discern.core.rules.listing import ListedRules
 from orangecontrib.discern.core.rules.replay import (
     Stages,
     replay_on,
@@ -127,11 +124,6 @@ class StochasticDiscriminationClassifier(TagsMixin, ClassifierMixin, Discriminat
         """The share of each ruleset's enriched rules that cover each row: (rows, rulesets)."""
         values = self.encode(X)
         return self._predictor.coverage(values)
-
-    def recurring_conditions(self, x: Any, ruleset: int) -> Recurring:
-        """The conditions that recur among a ruleset's rules that cover a table's only row."""
-        row = self._only_row(x)
-        return self.rules_.recurring(row, ruleset)
 
     def replay(
         self,

@@ -3,11 +3,9 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from orangecontrib.discern.core.rules.conditions import (
     ABOVE,
-    AT_MOST,
     EQUAL,
     KNOWN,
     OPERATORS,
@@ -18,15 +16,6 @@ from orangecontrib.discern.core.rules.counting import Counter, Scheme
 from orangecontrib.discern.core.rules.points import PointRules
 from orangecontrib.discern.core.rules.replay import replay_order
 from orangecontrib.discern.core.rules.rules import Rules
-
-
-class Recurring(NamedTuple):
-    """Conditions, grouped by feature, operator and category; the most frequent first."""
-
-    feature: np.ndarray
-    operator: np.ndarray
-    value: np.ndarray  # the category, or the median threshold
-    count: np.ndarray  # type: ignore[assignment]
 
 
 class RuleTable(NamedTuple):
@@ -75,22 +64,6 @@ class RuleTable(NamedTuple):
         failed = ~np.choose(self.operator, outcomes)
         n_failed = np.bincount(self.rule_of_condition[failed], minlength=len(self.ruleset))
         return np.flatnonzero(n_failed == 0)
-
-    def recurring(self, row: np.ndarray, ruleset: int) -> Recurring:
-        """The conditions that recur among those of a ruleset's rules that cover the row."""
-        rules = self.covering(row)
-        chosen = np.isin(self.rule_of_condition, rules[self.ruleset[rules] == ruleset])
-        feature, operator, value = self.feature[chosen], self.operator[chosen], self.value[chosen]
-        category = np.where(np.isin(operator, (ABOVE, AT_MOST)) | np.isnan(value), 0, value)
-        groups = pd.Series(value).groupby([feature, operator, category])
-        counts = groups.size()
-        order = np.argsort(-counts.to_numpy(), kind="stable")
-        return Recurring(
-            counts.index.get_level_values(0).to_numpy(np.int64)[order],
-            counts.index.get_level_values(1).to_numpy(np.uint8)[order],
-            groups.quantile(0.5, interpolation="lower").to_numpy()[order],
-            counts.to_numpy()[order],
-        )
 
 
 class ListedRules:
