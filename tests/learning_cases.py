@@ -1,8 +1,10 @@
 """Tables, models and checks that the tests of the learner and of its widgets share."""
 
 import operator
+import pickle
 import re
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -76,6 +78,14 @@ def numeric(n_rows=150, seed=0):
 @cache
 def numeric_model():
     return StochasticDiscriminationRegressionLearner()(numeric())
+
+
+def version_1():
+    """A model that was saved in format 1, and rows for it."""
+    folder = Path(__file__).parent / "data"
+    model = pickle.loads((folder / "guided-v1.pkcls").read_bytes())
+    with np.load(folder / "models-v1.npz") as then:
+        return model, Table.from_numpy(Domain(model.domain.attributes), then["X"])
 
 
 def table(X, y, classes="ab"):
@@ -226,7 +236,6 @@ class LearningCases:
         for rows, cause in (
             (data.transform(Domain(features)), "no target"),
             (data.transform(Domain(features, [target, target.renamed("z")])), "target"),
-            (data.transform(Domain(features[1:], features[0])), "Categorical"),
             (data.transform(Domain([], target)), "no features"),
             (data[:0], "no rows"),
             (table([[1], [2]], [np.nan, np.nan]), "missing"),

@@ -21,7 +21,8 @@ each_method = pytest.mark.parametrize("method", METHODS)
 @each_method
 def test_each_step_is_the_coverage_by_the_first_printed_rules(method):
     model, data = mixed_model(method), mixed(seed=1)
-    covered = cover_matrix(rules_table(model)[find_rules(model, "high")], data)
+    rules = rules_table(model)[find_rules(model, "high")]
+    covered = cover_matrix(rules[np.isnan(rules.get_column("Points"))], data)
     found = replay(model, "high", data)
     assert (found.steps[0], found.steps[-1]) == (1, len(covered))
     assert found.coverage[-1] == pytest.approx(model.coverage(data)[:, 2])

@@ -59,6 +59,7 @@ def test_a_wrong_target_is_named():
     for learner, data, cause in (
         (StochasticDiscriminationLearner(), mixed().transform(Domain(features)), "no target"),
         (StochasticDiscriminationLearner(), mixed().transform(Domain(features, targets)), "many"),
+        (small_learner(), numeric(), "Categorical"),
         (StochasticDiscriminationRegressionLearner(), mixed(), "Numeric target"),
     ):
         with pytest.raises(ValueError, match=cause):

@@ -20,6 +20,8 @@ from tests.learning_cases import (
     covers,
     mixed,
     mixed_model,
+    numeric,
+    numeric_model,
     ruleless,
     small_learner,
     with_values_reversed,
@@ -135,27 +137,29 @@ def test_an_explanation_agrees_with_the_prediction_and_the_printed_rules(method)
     assert explanation.probability == pytest.approx(probabilities.max())
     assert explanation.classes.get_column("Probability") == pytest.approx(probabilities)
     covering = rules[cover_matrix(rules, row)[:, 0]]
-    assert np.array_equal(explanation.rules.X, covering.X)
+    assert np.array_equal(explanation.rules.X, covering.X, equal_nan=True)
     counts = np.bincount(covering.get_column("Class").astype(int), minlength=3)
     assert np.array_equal(explanation.classes.get_column("Covering rules"), counts)
 
-    conditions = explanation.conditions
-    assert all(covers(text, row)[0] for text in conditions.get_column("Condition"))
-    assert (np.diff(conditions.get_column("Rules")) <= 0).all()
-    assert len({(each["Class"].value, each["Condition"].value) for each in conditions}) == len(
-        conditions
+
+def test_the_points_of_the_printed_rules_and_the_trend_give_the_number():
+    model, data = numeric_model(), numeric(seed=1)
+    for rules in rules_table(model), distinct_rules(rules_table(model)):
+        points = rules.get_column("Points") @ cover_matrix(rules, data)
+        assert model.estimator.trend(data.X) + points == pytest.approx(model(data))
+    covered, is_above = cover_matrix(rules, numeric()), numeric().Y.mean() < numeric().Y
+    for title, side in ("Above mean", is_above), ("Below mean", ~is_above):
+        assert rules.get_column(title) == pytest.approx(covered[:, side].mean(axis=1), abs=1e-4)
+    assert np.array_equal(
+        covered_data(model, data, rules[3]).ids, data.ids[covers(rules[3]["Rule"].value, data)]
     )
-    smoking = [each for each in conditions if each["Condition"].value.startswith("smokes =")]
-    assert smoking
-    for condition in smoking:
-        own = covering[covering.get_column("Class") == condition["Class"]].get_column("Rule")
-        assert condition["Rules"] == sum(condition["Condition"].value in rule for rule in own)
 
 
 def test_a_model_without_rules_gives_empty_tables():
     model = small_learner()(ruleless())
     explanation = explain(model, ruleless()[0])
-    assert len(rules_table(model)) == len(explanation.rules) == len(explanation.conditions) == 0
+    assert len(rules_table(model)) == len(explanation.rules) == 0
+    assert not explanation.conditions.get_column("Contribution").any()
     assert (explanation.prediction, explanation.probability) == ("a", 0.75)
 
 
@@ -175,6 +179,8 @@ def test_the_rules_can_be_saved_as_a_table(tmp_path):
     ("call", "cause"),
     [
         (lambda model: find_rules(model, "none"), "no ruleset for 'none'"),
+        (lambda _: find_rules(numeric_model(), "high"), "model of classes"),
+        (lambda _: rulesets_table(numeric_model()), "model of classes"),
         (lambda model: find_rules(model, feature="age"), "'age' is not among"),
         (lambda model: covered_data(model, mixed(), [-1]), "indices 0 to"),
         (lambda model: covered_data(model, mixed(), [model.n_rules]), "indices 0 to"),

@@ -29,10 +29,7 @@ def explain_one(patients: Table) -> None:
     why = explain(StochasticDiscriminationLearner()(patients[others]), patients[one])
     print(f"\nThe held-out patient is of class {why.prediction} with p = {why.probability:.3f}.")
     for row in why.conditions[:5]:
-        print(
-            f"  in {row['Share'].value:4.0%} of the covering rules of class {row['Class']}: "
-            f"{row['Condition']}"
-        )
+        print(f"  {row['Contribution'].value:+.3f} from {row['Condition']}")
 
 
 def main() -> None:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from Orange.base import Model
 from Orange.classification import Learner
 from Orange.data import DiscreteVariable, Instance, Table
 
@@ -110,6 +111,13 @@ class StochasticDiscriminationLearner(RuleLearner, Learner):
             # A fold may lack a rare class.
             parameters["class_weight"] = {key: by for key, by in factors.items() if key in present}
         return parameters
+
+
+def for_classes(model: Model) -> StochasticDiscriminationModel:
+    """The model, unless it is of a kind without rulesets."""
+    if not isinstance(model, StochasticDiscriminationModel):
+        raise ValueError("Only a Stochastic Discrimination model of classes has rulesets.")
+    return model
 
 
 def class_code(class_var: DiscreteVariable, value: str | int) -> int:

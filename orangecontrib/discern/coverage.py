@@ -7,7 +7,7 @@ import numpy as np
 from Orange.data import ContinuousVariable, Domain, Table
 from Orange.data.util import get_unique_names
 
-from orangecontrib.discern.classification import StochasticDiscriminationModel
+from orangecontrib.discern.classification import StochasticDiscriminationModel, for_classes
 from orangecontrib.discern.results import result_table
 
 
@@ -15,7 +15,8 @@ from orangecontrib.discern.results import result_table
 class Replay:
     """A ruleset at several steps of its growth, from its first rule to its last.
 
-    When no row has a class, all rows stand in the columns of the rest.
+    Error is the share of rows on the wrong side of the midpoint, where only the classic method
+    decides. When no row has a class, all rows stand in the columns of the rest.
     """
 
     class_name: str
@@ -24,6 +25,7 @@ class Replay:
     probabilities: Table  # of the whole ruleset: Coverage, Probability; only the guided method's
     coverage: np.ndarray | None  # (steps, rows); None for the training summary
     n_unlabelled: int  # rows without a class
+    model_error: float  # as Error, but by the whole model's predictions; NaN without labelled rows
 
     @property
     def steps(self) -> np.ndarray:
@@ -55,21 +57,22 @@ def replay(
 
     With data, `steps` may name the numbers of rules to stop at.
     """
-    estimator, ruleset = model.estimator, model.ruleset_of(class_name)
-    n_unlabelled, is_labelled = 0, True
+    estimator, ruleset = model.estimator, for_classes(model).ruleset_of(class_name)
+    n_unlabelled, is_labelled, model_error = 0, True, np.nan
     if data is None:
         result = estimator.replay(ruleset, steps=steps)
     else:
         labels = _labels(model, data)
         n_unlabelled = int(np.isnan(labels).sum())
         is_labelled = n_unlabelled < len(data)
+        X, code = model.features_of(data), model.ruleset_codes[ruleset]
+        weights = data.W.ravel() if data.has_weights() else np.ones(len(data))
         result = estimator.replay(
-            ruleset,
-            model.features_of(data),
-            labels if is_labelled else np.full(len(data), -1.0),
-            data.W.ravel() if data.has_weights() else None,
-            steps=steps,
+            ruleset, X, labels if is_labelled else np.full(len(data), -1.0), weights, steps=steps
         )
+        if (weights := weights * ~np.isnan(labels)).any():
+            wrong = (estimator.predict(X) == code) != (labels == code)
+            model_error = float(np.average(wrong, weights=weights))
     curves = {
         "Rules": result.steps,
         "Class mean": result.class_mean,
@@ -94,13 +97,15 @@ def replay(
         result_table("Probabilities", {"Coverage": coverage, "Probability": probability}),
         result.coverage,
         n_unlabelled,
+        model_error,
     )
 
 
 def coverage_table(model: StochasticDiscriminationModel, data: Table) -> Table:
     """The data, with each ruleset's coverage as a further meta column."""
     domain = data.domain
-    names = get_unique_names(domain, [f"Coverage ({name})" for name in model.ruleset_classes])
+    titles = [f"Coverage ({name})" for name in for_classes(model).ruleset_classes]
+    names = get_unique_names(domain, titles)
     columns = tuple(map(ContinuousVariable, names))
     table = data.transform(Domain(domain.attributes, domain.class_vars, domain.metas + columns))
     coverage = model.coverage(data)

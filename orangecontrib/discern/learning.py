@@ -60,6 +60,11 @@ class RuleModel(Model):
     def n_rules(self) -> int:
         return self.estimator.n_rules_
 
+    @property
+    def is_constant(self) -> bool:
+        """Whether it has neither rules nor a trend, and so predicts the same for every row."""
+        return not (self.n_rules or self.estimator.feature_importances_.any())
+
     def predict(self, X: Any) -> np.ndarray:
         return self.estimator.predict(X)
 
@@ -252,7 +257,12 @@ class RuleFitter(Fitter, LearnerScorer):
     @property
     def params(self) -> dict[str, Any]:
         """Those of both learners."""
-        return self.get_params(self.CLASSIFICATION) | self.get_params(self.REGRESSION)
+        for_classes, for_numbers = map(self.get_learner, self.__fits__)
+        return for_classes.params | for_numbers.params
+
+    def get_params(self, problem_type: Any) -> dict[str, Any]:
+        """All of them: Parameter Fitter offers the same ones for either kind of target."""
+        return self.params
 
     def incompatibility_reason(self, domain: Domain) -> str | None:
         if domain.class_var is None:

@@ -1,34 +1,37 @@
 """The rules of a Stochastic Discrimination model as tables: what the Rules widget shows."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from Orange.data import ContinuousVariable, Instance, Table, Variable
 from Orange.util import dummy_callback
 
-from orangecontrib.discern.classification import StochasticDiscriminationModel
+from orangecontrib.discern.classification import StochasticDiscriminationModel, for_classes
+from orangecontrib.discern.contributions import contributions, row_contributions
+from orangecontrib.discern.learning import RuleModel
 from orangecontrib.discern.results import CLASS, result_table
 from orangecontrib.discern.tables import as_table
-from orangecontrib.discern.wording import clause_text, rule_texts
+from orangecontrib.discern.wording import rule_texts
 
 MAX_LISTED_RULES = 3_000_000
 
 
 class Explanation(NamedTuple):
-    """Why a row got its class."""
+    """Why a row got its class or number."""
 
-    prediction: str
-    probability: float
-    classes: Table  # per ruleset: the probability, and how many of its rules cover the row
+    prediction: str | float
+    probability: float | None  # of the predicted class
+    classes: Table | None  # per ruleset: the probability, and how many of its rules cover the row
     rules: Table  # those that cover the row
-    conditions: Table  # per class, what these rules ask for, the most frequent first
+    conditions: Table  # the row's values with their contributions, the largest first
+    base_rate: float  # to which the contributions are added
 
 
 def rulesets_table(model: StochasticDiscriminationModel) -> Table:
     """One row per ruleset: its size, and its coverage of the training rows."""
-    estimator = model.estimator
+    estimator = for_classes(model).estimator
     columns = {
         CLASS: model.ruleset_codes,
         "Generated": estimator.n_generated_,
@@ -43,38 +46,50 @@ def rulesets_table(model: StochasticDiscriminationModel) -> Table:
 
 
 def rules_table(
-    model: StochasticDiscriminationModel,
-    progress_callback: Callable[[float], object] = dummy_callback,
+    model: RuleModel, progress_callback: Callable[[float], object] = dummy_callback
 ) -> Table:
-    """One row per rule, with the shares of the training rows that it covers."""
+    """One row per rule, with its points and the shares of the training rows that it covers."""
     rules = _listable(model).rules_
+    if isinstance(model, StochasticDiscriminationModel):
+        figures = {
+            CLASS: model.ruleset_codes[rules.ruleset],
+            "Length": rules.lengths,
+            "Class share": rules.class_share,
+            "Rest share": rules.rest_share,
+            "Enrichment": rules.enrichment,
+        }
+    else:
+        raises = rules.ruleset == 1
+        figures = {
+            "Length": rules.lengths,
+            "Above mean": np.where(raises, rules.class_share, rules.rest_share),
+            "Below mean": np.where(raises, rules.rest_share, rules.class_share),
+        }
     columns = {
         "Index": np.arange(len(rules.ruleset)),
-        CLASS: model.ruleset_codes[rules.ruleset],
-        "Length": rules.lengths,
-        "Class share": rules.class_share,
-        "Rest share": rules.rest_share,
-        "Enrichment": rules.enrichment,
+        **figures,
+        "Points": rules.points,
         "Rule": rule_texts(rules, model.domain.attributes, progress_callback),
     }
     return result_table("Rules", columns, model.domain.class_var)
 
 
 def distinct_rules(rules: Table) -> Table:
-    """Of a `rules_table`, each rule of a class once, with the number of its Copies."""
-    class_var = rules.domain[CLASS]
-    seen: dict[str, int] = {}
-    texts = np.fromiter(map(seen.setdefault, rules.get_column("Rule"), range(len(rules))), int)
-    kinds = texts * len(class_var.values) + rules.get_column(CLASS).astype(int)
+    """Of a `rules_table`, each rule of a class once, with its Copies and the Points of them all."""
+    kinds = pd.factorize(rules.get_column("Rule"))[0]
+    if CLASS in rules.domain:
+        kinds = pd.factorize(kinds * len(rules.domain[CLASS].values) + rules.get_column(CLASS))[0]
+    # Kinds are numbered as they first appear, so the rules stay in their order.
     _, first, copies = np.unique(kinds, return_index=True, return_counts=True)
-    order = np.argsort(first)
-    distinct = rules[first[order]]
-    column = ContinuousVariable("Copies", number_of_decimals=0)
-    return distinct.add_column(column, copies[order])
+    points = pd.Series(rules.get_column("Points")).groupby(kinds).sum(min_count=1)
+    distinct = rules[first].add_column(ContinuousVariable("Copies", number_of_decimals=0), copies)
+    with distinct.unlocked(distinct.X):
+        distinct.set_column("Points", points.to_numpy())
+    return distinct
 
 
 def find_rules(
-    model: StochasticDiscriminationModel,
+    model: RuleModel,
     class_name: str | None = None,
     feature: Variable | str | None = None,
 ) -> np.ndarray:
@@ -82,7 +97,7 @@ def find_rules(
     rules = _listable(model).rules_
     wanted = np.ones(len(rules.ruleset), bool)
     if class_name is not None:
-        wanted &= rules.ruleset == model.ruleset_of(class_name)
+        wanted &= rules.ruleset == for_classes(model).ruleset_of(class_name)
     if feature is not None:
         names = [variable.name for variable in model.domain.attributes]
         name = feature.name if isinstance(feature, Variable) else feature
@@ -93,7 +108,7 @@ def find_rules(
 
 
 def covered_data(
-    model: StochasticDiscriminationModel,
+    model: RuleModel,
     data: Table,
     rules: Table | Sequence[int] | np.ndarray,
     require_all: bool = False,
@@ -108,9 +123,17 @@ def covered_data(
 
 
 def explain(
-    model: StochasticDiscriminationModel, row: Table | Instance, rules: Table | None = None
+    model: RuleModel,
+    row: Table | Instance,
+    rules: Table | None = None,
+    class_name: str | None = None,
+    background: Table | None = None,
 ) -> Explanation:
-    """Explain the prediction for one row. Pass `rules_table(model)` if it is at hand."""
+    """Explain the prediction for one row. Pass `rules_table(model)` if it is at hand.
+
+    The contributions are as in `contributions_table`. They are unknown for a model that was
+    saved in format 1, unless there is a background.
+    """
     row = as_table(row)
     if rules is not None and not np.array_equal(
         rules.get_column("Index"), np.arange(model.n_rules)
@@ -118,30 +141,34 @@ def explain(
         raise ValueError("rules must be the whole of rules_table(model), in its order.")
     if len(row) != 1:
         raise ValueError(f"An explanation is for one row, but the data has {len(row)}.")
-    estimator, class_var = _listable(model), model.domain.class_var
-    values = model.features_of(row)
-    probabilities = model.predict(values)[0]
-    covering = estimator.covering_rules(values)
-    n_covering = np.bincount(estimator.rules_.ruleset[covering], minlength=len(estimator.n_kept_))
+    estimator, values = _listable(model), model.features_of(row)
+    covering = (rules_table(model) if rules is None else rules)[estimator.covering_rules(values)]
+    moves, base_rate = np.full(values.shape[1], np.nan), np.nan
+    if background is not None or estimator.frequencies_ is not None:
+        found = contributions(model, row, class_name, background)
+        moves, base_rate = found.values[0], float(found.base_rates[0])
+    reasons = covering, row_contributions(model, row, moves), base_rate
+    predicted = model.predict(values)[0]
+    if not isinstance(model, StochasticDiscriminationModel):
+        return Explanation(float(predicted), None, None, *reasons)
+    class_var, codes = model.domain.class_var, model.ruleset_codes
+    n_covering = np.bincount(covering.get_column(CLASS).astype(int), minlength=len(predicted))
     classes = {
-        CLASS: model.ruleset_codes,
-        "Probability": probabilities[model.ruleset_codes],
-        "Covering rules": n_covering,
+        CLASS: codes,
+        "Probability": predicted[codes],
+        "Covering rules": n_covering[codes],
         "Coverage": estimator.coverage(values)[0],
         "Midpoint": estimator.midpoint_,
     }
     return Explanation(
-        class_var.values[probabilities.argmax()],
-        float(probabilities.max()),
+        class_var.values[predicted.argmax()],
+        float(predicted.max()),
         result_table("Classes", classes, class_var),
-        (rules_table(model) if rules is None else rules)[covering],
-        _recurring_conditions(model, values, n_covering),
+        *reasons,
     )
 
 
-def _rule_indices(
-    model: StochasticDiscriminationModel, rules: Table | Sequence[int] | np.ndarray
-) -> np.ndarray:
+def _rule_indices(model: RuleModel, rules: Table | Sequence[int] | np.ndarray) -> np.ndarray:
     if isinstance(rules, Table | Instance):
         rules = as_table(rules).get_column("Index")
     given = np.asarray(rules)
@@ -155,7 +182,7 @@ def _rule_indices(
     return indices.astype(np.int64)
 
 
-def _listable(model: StochasticDiscriminationModel) -> Any:
+def _listable(model: RuleModel) -> Any:
     """The estimator, unless spelling out its rules would exhaust the memory."""
     if model.n_rules > MAX_LISTED_RULES:
         raise ValueError(
@@ -163,28 +190,3 @@ def _listable(model: StochasticDiscriminationModel) -> Any:
             "listed. Fit it with fewer rules per row, or on a sample of the rows."
         )
     return model.estimator
-
-
-def _recurring_conditions(
-    model: StochasticDiscriminationModel, values: np.ndarray, n_covering: np.ndarray
-) -> Table:
-    estimator, features = model.estimator, model.domain.attributes
-    # Counted by wording: of a feature with two values, "≠ no" and "= yes" are one condition.
-    found: Counter[tuple[int, str]] = Counter()
-    for ruleset in np.flatnonzero(n_covering):
-        recurring = estimator.recurring_conditions(values, ruleset)
-        for feature, operator, value, count in zip(*recurring, strict=True):
-            text = clause_text(
-                features[feature], [estimator.rules_.OPERATORS[operator]], [float(value)]
-            )
-            found[ruleset, text] += count
-    ranked = found.most_common()
-    rulesets = np.array([ruleset for (ruleset, _), _ in ranked], int)
-    counts = np.array([count for _, count in ranked], int)
-    columns = {
-        CLASS: model.ruleset_codes[rulesets],
-        "Rules": counts,
-        "Share": counts / n_covering[rulesets],
-        "Condition": np.array([text for (_, text), _ in ranked], object),
-    }
-    return result_table("Conditions", columns, model.domain.class_var)

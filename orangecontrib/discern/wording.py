@@ -50,7 +50,7 @@ def rule_texts(
     for kind, (start, stop) in enumerate(zip(starts[examples], stops[examples], strict=True)):
         operators = [rules.OPERATORS[each] for each in rules.operator[start:stop].tolist()]
         variable = features[rules.feature[start]]
-        wordings[kind] = clause_text(variable, operators, rules.value[start:stop].tolist())
+        wordings[kind] = _clause(variable, operators, rules.value[start:stop].tolist())
 
     first_clauses = np.searchsorted(starts, rules.offsets)
     texts = np.empty(len(rules.ruleset), object)
@@ -79,7 +79,7 @@ def _kinds_of_clauses(rules: Any, starts: np.ndarray, stops: np.ndarray) -> np.n
     return pd.factorize(kinds)[0]
 
 
-def clause_text(variable: Variable, operators: list[str], values: list[float]) -> str:
+def _clause(variable: Variable, operators: list[str], values: list[float]) -> str:
     name, operator = _quoted(variable.name), operators[0]
     if operator in ("known", "missing"):
         return f"{name} is {operator}"

@@ -29,6 +29,11 @@ def cells(view, name, role=Qt.DisplayRole):
     return [model.index(row, column).data(role) for row in range(model.rowCount())]
 
 
+def label_of(class_name):
+    """As the widgets name a class of `mixed`."""
+    return f'risk = "{class_name}"' if "<" in class_name else f"risk = {class_name}"
+
+
 def newer_model():
     state = mixed_model().__getstate__()
     model = object.__new__(type(mixed_model()))

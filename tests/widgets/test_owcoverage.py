@@ -18,10 +18,12 @@ from tests.learning_cases import (
     cover_matrix,
     mixed,
     mixed_model,
+    numeric,
+    numeric_model,
     separable,
     small_learner,
 )
-from tests.widgets.learning import LearningWidgetTest, ViewerCases, rendered
+from tests.widgets.learning import LearningWidgetTest, ViewerCases, label_of, rendered
 
 
 class TestCoverage(ViewerCases, LearningWidgetTest):
@@ -50,8 +52,7 @@ class TestCoverage(ViewerCases, LearningWidgetTest):
         ):
             starts, ends, heights = (bars.opts[name] for name in ("x0", "x1", "height"))
             inside = (starts[:, None] <= values) & ((values < ends[:, None]) | (ends[:, None] == 1))
-            assert heights == pytest.approx(inside.mean(axis=1), abs=2e-3)
-            assert heights.sum() == pytest.approx(1)
+            assert heights / heights.sum() == pytest.approx(inside.mean(axis=1), abs=2e-3)
             assert mean.value() == pytest.approx(values.mean())
         assert widget.view.uniformity.dot.getData()[1] == pytest.approx(coverage[in_class].std())
         wrong = (coverage > plot.midpoint.value()) != in_class
@@ -78,7 +79,7 @@ class TestCoverage(ViewerCases, LearningWidgetTest):
             model = mixed_model(method)
             for data, rows in ((None, mixed()), (mixed(seed=1), mixed(seed=1))):
                 self.send(model=model, data=data)
-                self.choose("class_name", "high")
+                self.choose("class_name", label_of("high"))
                 self.check_drawn(self.widget, model.coverage(rows)[:, 2], rows.Y == 2)
                 assert self.plot.midpoint.value() == pytest.approx(model.estimator.midpoint_[2])
                 assert self.plot.probability.isVisible() == (method == "guided")
@@ -125,8 +126,10 @@ class TestCoverage(ViewerCases, LearningWidgetTest):
         QTest.mouseClick(viewport, Qt.LeftButton, pos=self.point(self.plot, middle, height / 2))
         inside = (left <= coverage) & (coverage < right)
         assert np.array_equal(self.output("selected_data").ids, data.ids[inside])
-        assert f"low: {height:.1%}" in rendered(self.plot.tooltip_at(QPointF(middle, 0)))
-        self.plot.vb.clicked.emit(QPointF(middle, 2))
+        assert f"low: {inside[data.Y == 0].mean():.1%}" in rendered(
+            self.plot.tooltip_at(QPointF(middle, 0))
+        )
+        self.plot.vb.clicked.emit(QPointF(middle, 3 * height))
         assert self.output("selected_data") is None
 
     def test_clicking_a_curve_moves_to_that_number_of_rules(self):
@@ -144,6 +147,34 @@ class TestCoverage(ViewerCases, LearningWidgetTest):
         self.wait_until(lambda: self.widget.play_button.text() == "Replay")
         assert steps == list(range(self.widget.slider.maximum() + 1))
 
+    def test_the_axes_keep_still_while_the_humps_narrow_and_rise(self):
+        for method in METHODS:
+            self.send(model=mixed_model(method), data=mixed(seed=1))
+            ranges, tallest = [], []
+            for step in range(self.widget.slider.maximum() + 1):
+                self.widget.slider.setValue(step)
+                ranges.append([plot.vb.viewRange() for plot in self.widget.view.plots])
+                tallest.append(self.plot.class_bars.opts["height"].max())
+            assert all(each == ranges[0] for each in ranges)
+            assert tallest[-1] > 2 * tallest[0]
+            assert not self.plot.beyond.isVisible()
+
+    def test_the_models_own_error_stands_beside_the_midpoints(self):
+        model, data = mixed_model(), mixed(seed=1)
+        self.send(model=model, data=data)
+        error = np.mean((model(data) == 0) != (data.Y == 0))
+        assert self.widget.view.error.level.value() == pytest.approx(error)
+        assert f"Model's error: {error:.3g}" in self.report()
+        self.send(data=None)
+        assert not self.widget.view.error.level.isVisible()
+
+    def test_a_model_of_a_number_is_sent_on_to_rules(self):
+        self.send(model=mixed_model(), data=mixed())
+        self.send(model=numeric_model(), data=numeric())
+        assert "for classes" in str(self.widget.Warning.for_classes)
+        assert self.widget.Warning.for_classes.is_shown()
+        assert self.is_blank()
+
     def test_rows_without_a_class_can_be_selected(self):
         self.send(model=mixed_model(), data=mixed().transform(Domain(mixed().domain.attributes)))
         self.select(0, 1)
@@ -156,13 +187,13 @@ class TestCoverage(ViewerCases, LearningWidgetTest):
         with data.unlocked():
             data.Y[0] = 2
         self.send(model=small_learner()(data), data=data)
-        self.choose("class_name", "c")
+        self.choose("class_name", "y = c")
         assert self.widget.Warning.empty_ruleset.is_shown()
         assert len(self.output("annotated_data")) == len(data)
 
     def test_class_step_and_selection_are_restored_but_not_for_another_target(self):
         self.send(model=mixed_model(), data=mixed())
-        self.choose("class_name", "high")
+        self.choose("class_name", label_of("high"))
         self.widget.slider.setValue(12)
         self.select(0.05, 0.5)
         selected = self.output("selected_data")
@@ -185,8 +216,8 @@ class TestCoverage(ViewerCases, LearningWidgetTest):
 
     def test_names_show_as_typed(self):
         self.send(model=mixed_model(), data=mixed())
-        self.choose("class_name", TYPED_CLASS)
-        assert self.legend()[0].startswith(TYPED_CLASS)
+        self.choose("class_name", label_of(TYPED_CLASS))
+        assert self.legend()[0].startswith(label_of(TYPED_CLASS))
         assert TYPED_CLASS in rendered(
             self.plot.tooltip_at(QPointF(self.plot.class_mean.value(), 0))
         )
@@ -195,7 +226,7 @@ class TestCoverage(ViewerCases, LearningWidgetTest):
 
     def test_colours_follow_the_class_and_the_palette(self):
         self.send(model=mixed_model())
-        self.choose("class_name", "high")
+        self.choose("class_name", label_of("high"))
         assert (
             self.plot.class_bars.opts["pen"].color() == mixed().domain.class_var.palette.qcolors[2]
         )
@@ -210,6 +241,6 @@ class TestCoverage(ViewerCases, LearningWidgetTest):
         folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         SvgFormat.write(str(folder / "plots.svg"), self.widget.view)
         text = (folder / "plots.svg").read_text("utf-8")
-        assert all(title in text for title in ("Share of rows", "Uniformity", "Error"))
+        assert all(title in text for title in ("Density of rows", "Uniformity", "Midpoint's error"))
         PngFormat.write(str(folder / "plots.png"), self.widget.view)
         assert QImage(str(folder / "plots.png")).width() >= self.widget.view.width()

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from AnyQt.QtTest import QTest
 from Orange.data import Table
-from Orange.evaluation import AUC
+from Orange.evaluation import AUC, R2
 from Orange.preprocess import Normalize
 from Orange.widgets.data.owrank import OWRank
 from Orange.widgets.evaluate.owcalibrationplot import OWCalibrationPlot
@@ -19,7 +19,7 @@ from Orange.widgets.model.owsavemodel import OWSaveModel
 from Orange.widgets.tests.base import ParameterMapping, WidgetLearnerTestMixin
 from Orange.widgets.tests.utils import simulate
 
-from orangecontrib.discern.classification import StochasticDiscriminationLearner
+from orangecontrib.discern.modelling import StochasticDiscriminationLearner
 from orangecontrib.discern.widgets.owstochasticdiscrimination import (
     METHODS,
     STRATEGIES,
@@ -31,6 +31,8 @@ from tests.learning_cases import (
     TYPED_CLASS,
     LearningCases,
     mixed,
+    numeric,
+    numeric_model,
     ruleless,
     separable,
     table,
@@ -55,7 +57,9 @@ class TestAsOrangesLearners(LearnerTest, WidgetLearnerTestMixin):
         self.init()
         controls = self.widget.controls
         self.parameters = [
-            ParameterMapping("rules_per_row", controls.rules_per_row, [1, 20]),
+            ParameterMapping(
+                "rules_per_row", controls.rules_per_row, [1, 20], problem_type="classification"
+            ),
             ParameterMapping("random_state", controls.random_state),
         ]
 
@@ -84,7 +88,7 @@ class TestForm(LearnerTest):
         fresh = self.create_widget(self.WIDGET, reset_default_settings=False)
         assert self.output("learner", fresh).params == StochasticDiscriminationLearner().params
         self.reopen()
-        assert self.output("learner").uniformity == "none"
+        assert self.output("learner").params["uniformity"] == "none"
 
     def test_each_strategy_reaches_the_model_and_its_counts_are_shown(self):
         self.widget.controls.n_rules.setValue(40)
@@ -93,13 +97,32 @@ class TestForm(LearnerTest):
             self.choose("uniformity", label)
             estimator, view = self.output("model").estimator, self.widget.ruleset_view
             assert estimator.uniformity == strategy
-            assert cells(view, "Class") == ["low", TYPED_CLASS, "high"]
+            assert cells(view, "Class") == ["risk = low", f'risk = "{TYPED_CLASS}"', "risk = high"]
             assert cells(view, "Generated") == [f"{count:,}" for count in estimator.n_generated_]
             assert cells(view, "Kept") == [f"{count:,}" for count in estimator.n_kept_]
             shown, has_rules = np.array(cells(view, "Uniformity")), estimator.n_kept_ > 0
             expected = pytest.approx(estimator.uniformity_[has_rules], rel=0.01)
             assert shown[has_rules].astype(float) == expected
             assert self.widget.controls.batch_size.isEnabled() == (strategy == "batch")
+
+    def test_a_number_is_learned_with_the_settings_that_apply(self):
+        controls, model = self.widget.controls, self.fit(numeric(), "classic")
+        assert np.array_equal(model(numeric()), numeric_model()(numeric()))
+        assert controls.max_length.isEnabled()
+        assert not controls.method.isEnabled()
+        assert f"{model.n_rules:,}" in self.widget.summary_label.text()
+        assert "RMSE" in self.report()
+        assert "Method" not in self.report()
+        self.send(data=separable())
+        assert self.output("model").estimator.method == "classic"
+        assert controls.method.isEnabled()
+
+    def test_balancing_evens_the_classes_and_is_saved(self):
+        self.widget.controls.balance_classes.click()
+        self.reopen()
+        model = self.fit(ruleless())
+        assert model(ruleless()[0], model.Probs) == pytest.approx([0.5, 0.5])
+        assert "Balance classes: Yes" in self.report()
 
     def test_a_threshold_that_is_too_low_ends_with_a_warning(self):
         self.widget.controls.uniformity_threshold.setValue(0.001)
@@ -252,10 +275,18 @@ class TestWithOrangesWidgets(LearnerTest):
         return self.result(widget, "evaluations_results")
 
     def test_rank_scores_by_the_learner(self):
-        rank = self.other(OWRank, data=separable(), scorer=self.output("learner"))
-        scores = self.result(rank, "scores").get_column("Stochastic Discrimination")
-        assert scores == pytest.approx(self.fit(separable()).estimator.feature_importances_)
-        assert scores.argmax() == 0
+        for data in separable(), numeric():
+            rank = self.other(OWRank, data=data, scorer=self.output("learner"))
+            scores = self.result(rank, "scores").get_column("Stochastic Discrimination")
+            assert scores == pytest.approx(self.fit(data).estimator.feature_importances_)
+            assert scores.argmax() == 0
+
+    def test_a_model_of_a_number_is_tested_saved_loaded_and_used(self):
+        assert R2(self.evaluate(numeric()))[0] > 0.5
+        model = self.fit(numeric())
+        predictions = self.other(OWPredictions, data=numeric(), predictors=self.reloaded(model))
+        found = self.result(predictions, "annotated").get_column(model.name)
+        assert found == pytest.approx(model(numeric()))
 
     def test_test_and_score_feeds_roc_analysis(self):
         results = self.evaluate(Table("heart_disease"))
@@ -273,27 +304,35 @@ class TestWithOrangesWidgets(LearnerTest):
         )
         assert np.mean(model(data) == data.Y) > 0.95
 
-    def test_parameter_fitter_varies_each_parameter(self):
+    def test_parameter_fitter_varies_each_parameter_and_keeps_the_preprocessor(self):
+        sizes = []
+
+        class Noting(Normalize):
+            def __call__(self, data):
+                sizes.append(len(data))
+                return super().__call__(data)
+
         self.widget.controls.rules_per_row.setValue(2)
+        self.send(preprocessor=Noting())
         learner = self.output("learner")
-        fitter = self.other(OWParameterFitter, data=separable(), learner=learner)
-        for parameter in learner.fitted_parameters:
-            simulate.combobox_activate_item(fitter.controls.parameter_index, parameter.label)
-            fitter.controls.maximum.setValue(2)
-            self.finish(fitter)
-            assert not list(fitter.Error.active)
-            assert fitter.graph.plotItem.items
+        for data in separable(), numeric(40):
+            fitter = self.other(OWParameterFitter, data=data, learner=learner)
+            fitter.controls.auto_commit.click()
+            for parameter in learner.fitted_parameters:
+                simulate.combobox_activate_item(fitter.controls.parameter_index, parameter.label)
+                fitter.controls.maximum.setValue(2)
+                sizes.clear()
+                fitter.commit.now()
+                self.finish(fitter)
+                assert not list(fitter.Error.active)
+                assert fitter.graph.plotItem.items
+                assert sizes.count(len(data)) == 2
 
     def test_a_saved_and_loaded_model_gives_the_same_predictions(self):
-        path = Path(self.enterContext(tempfile.TemporaryDirectory()), "model.pkcls")
         for method in METHODS:
             model = self.fit(mixed(), method)
-            saver = self.other(OWSaveModel, model=model)
-            saver.filename = str(path)
-            saver.do_save()
-            assert b"note 7" not in path.read_bytes()
             predictions = self.other(
-                OWPredictions, data=with_values_reversed(mixed()), predictors=self.load(path)
+                OWPredictions, data=with_values_reversed(mixed()), predictors=self.reloaded(model)
             )
             found = self.result(predictions, "annotated").get_column(f"{model.name} (high)")
             assert found == pytest.approx(model(mixed(), model.Probs)[:, 2])
@@ -305,6 +344,14 @@ class TestWithOrangesWidgets(LearnerTest):
             model = self.load(path)
         predictions = self.other(OWPredictions, data=mixed(), predictors=model)
         assert "newer version" in str(predictions.Error.predictor_failed)
+
+    def reloaded(self, model):
+        path = Path(self.enterContext(tempfile.TemporaryDirectory()), "model.pkcls")
+        saver = self.other(OWSaveModel, model=model)
+        saver.filename = str(path)
+        saver.do_save()
+        assert b"note 7" not in path.read_bytes()
+        return self.load(path)
 
     def load(self, path):
         loader = self.create_widget(OWLoadModel)

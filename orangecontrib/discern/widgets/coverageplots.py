@@ -7,6 +7,7 @@ import pyqtgraph as pg
 from AnyQt.QtCore import QEvent, QPointF, Qt, Signal
 from AnyQt.QtGui import QColor, QPalette, QPen
 from AnyQt.QtWidgets import QToolTip
+from Orange.data import Table
 from Orange.widgets.visualize.owscatterplotgraph import LegendItem
 from Orange.widgets.visualize.utils.plotutils import (
     AxisItem,
@@ -22,7 +23,8 @@ from orangecontrib.discern.widgets.common import as_html, as_tooltip
 SELECTION_COLOUR = QColor(255, 190, 0)
 HEADROOM = 1.35  # leaves the top of the histograms to the legend
 FEWEST_BINS_TO_CUT = 10  # among a few wide bars, a cut one would look like a wall
-STILL_GROWTH = 5  # the axis holds still while the ruleset grows by this last factor
+FITTED_GROWTH = 5  # the axis has room for all rows while the ruleset grows by this last factor
+MIDPOINT_ERROR, MODEL_ERROR = "Midpoint's error", "Model's error"
 
 
 def _mean_pen(colour: QColor, ink: QColor) -> QPen:
@@ -31,13 +33,28 @@ def _mean_pen(colour: QColor, ink: QColor) -> QPen:
     return pg.mkPen(shade, width=2, style=Qt.DashLine)
 
 
-def _axis_range(replay: Replay, step: int) -> tuple[float, float]:
-    """The span of coverage to show. It holds still for the last steps, as the humps narrow."""
-    bins = replay.histograms.get_column
-    fewest = min(replay.steps[step], replay.steps[-1] / STILL_GROWTH)
-    spanned = (bins("Rules") >= fewest) & (bins("Class share") + bins("Rest share") > 0)
-    midpoint = replay.curves.get_column("Midpoint")[step]
-    return bins("From")[spanned].min(initial=midpoint), bins("To")[spanned].max(initial=midpoint)
+def _heights(bins: Table) -> np.ndarray:
+    """(bins, 2) for the class and the rest. A bar's area is its share, so narrower humps rise."""
+    column = bins.get_column
+    # Bars at 0 and 1 are cut short, but stand for as many values of coverage as the others.
+    _, step = np.unique(column("Rules"), return_inverse=True)
+    widths = np.zeros(step.max() + 1)
+    np.maximum.at(widths, step, column("To") - column("From"))
+    return np.column_stack([column("Class share"), column("Rest share")]) / widths[step, None]
+
+
+def _frame(replay: Replay) -> tuple[float, float]:
+    """The highest coverage and bar to make room for. They hold for all steps of a replay.
+
+    Guided rules cover almost none of the rest, which piles up at zero: that bar may be cut off.
+    """
+    column, heights = replay.histograms.get_column, _heights(replay.histograms).max(axis=1)
+    is_late = (column("Rules") >= replay.steps[-1] / FITTED_GROWTH) & (heights > 0)
+    right = max(column("To")[is_late].max(initial=0), replay.curves[-1]["Midpoint"])
+    is_last = column("Rules") == replay.steps[-1]
+    first, *others = heights[is_last]
+    is_cut = 0 < 2 * max(others, default=0) < first and len(others) >= FEWEST_BINS_TO_CUT
+    return 1.0 if right > 0.5 else float(right), max(others if is_cut else [first, *others]) or 1.0
 
 
 class _RangeBox(pg.ViewBox):
@@ -88,7 +105,9 @@ class HistogramPlot(_Plot):
     """The selected range of coverage, or None."""
 
     def __init__(self) -> None:
-        super().__init__("Coverage (share of the rules that cover a row)", "Share of rows", "right")
+        super().__init__(
+            "Coverage (share of the rules that cover a row)", "Density of rows", "right"
+        )
         self.setLabel("right", "Probability")
         self.rest_bars, self.class_bars = (
             pg.BarGraphItem(x0=[0], x1=[0], height=[0]) for _ in range(2)
@@ -98,7 +117,7 @@ class HistogramPlot(_Plot):
             pg.InfiniteLine(span=below_key) for _ in range(3)
         )
         self.probability = pg.PlotCurveItem(antialias=True)
-        self.overflow = pg.TextItem()
+        self.overflow, self.beyond = pg.TextItem(), pg.TextItem(anchor=(1, 1))
         self.region = pg.LinearRegionItem(
             movable=False,
             brush=translucent(SELECTION_COLOUR, 50),
@@ -114,19 +133,20 @@ class HistogramPlot(_Plot):
             self.midpoint,
             self.probability,
             self.overflow,
+            self.beyond,
         )
         for mark in self._marks:
             self.addItem(mark)
         self.key = LegendItem()
         self.key.setParentItem(self.vb)
         self.key.anchor((1, 0), (1, 0), offset=(-6, 6))
-        self._bins = np.empty((0, 4))
-        self._step = 0
+        self._bins, self._heights = np.empty((0, 4)), np.empty((0, 2))
+        self.class_label = ""
         self.vb.dragged.connect(self._on_dragged)
         self.vb.clicked.connect(self._on_clicked)
 
     def draw(self, replay: Replay | None, step: int, colour: QColor, palette: QPalette) -> None:
-        self.replay, self._step = replay, step
+        self.replay = replay
         self.key.setVisible(replay is not None)
         self._show_scales(replay is not None)
         is_last = replay is not None and step == len(replay.steps) - 1
@@ -139,10 +159,11 @@ class HistogramPlot(_Plot):
         histogram = replay.histogram(step)
         names = "From", "To", "Class share", "Rest share"
         self._bins = np.column_stack([histogram.get_column(name) for name in names])
-        starts, ends, class_shares, rest_shares = self._bins.T
+        self._heights = _heights(histogram)
+        starts, ends = self._bins.T[:2]
         for bars, heights, shade in (
-            (self.class_bars, class_shares, colour),
-            (self.rest_bars, rest_shares, REST_COLOUR),
+            (self.class_bars, self._heights[:, 0], colour),
+            (self.rest_bars, self._heights[:, 1], REST_COLOUR),
         ):
             filled = heights > 0
             bars.setVisible(bool(filled.any()))
@@ -164,7 +185,8 @@ class HistogramPlot(_Plot):
             line.setPos(np.nan_to_num(position))
             line.setPen(pen)
 
-        top = self._scale_heights(ink)
+        right, top = _frame(replay)
+        self._label_what_is_cut(right, top, ink)
         coverage, probability = replay.probabilities.X.T
         self.probability.setVisible(is_last and len(coverage) > 0)
         self.probability.setData(
@@ -173,27 +195,26 @@ class HistogramPlot(_Plot):
         ticks = [(share * top, f"{share:g}") for share in (0, 0.25, 0.5, 0.75, 1)]
         self.getAxis("right").setTicks([ticks])
 
-        self.vb.setRange(xRange=_axis_range(replay, step), padding=0.02)
+        self.vb.setRange(xRange=(0, right), padding=0.02)
         self.vb.setRange(yRange=(0, top * HEADROOM), padding=0)
         self._fill_key(replay)
 
-    def _scale_heights(self, ink: QColor) -> float:
-        """The height to fit. A first bar that dwarfs the others is cut off, and labelled.
-
-        Guided rules cover almost none of the rest, which so piles up at zero.
-        """
-        first, others = self._bins[0, 2:].max(), self._bins[1:, 2:].max(initial=0)
-        is_cut = 0 < 2 * others < first and len(self._bins) >= FEWEST_BINS_TO_CUT
+    def _label_what_is_cut(self, right: float, top: float, ink: QColor) -> None:
+        starts, _, *shares = self._bins.T
+        is_cut = self._heights[0].max() > top * HEADROOM
         self.overflow.setVisible(bool(is_cut))
-        self.overflow.setText(f"↑ {first:.0%}", ink)
-        self.overflow.setPos(self._bins[0, 1], others * HEADROOM)
-        return others if is_cut else max(first, others)
+        self.overflow.setText(f"↑ {self._bins[0, 2:].max():.0%}", ink)
+        self.overflow.setPos(min(self._bins[0, 1], right / 4), top * HEADROOM)
+        beyond = max(side[starts >= right].sum() for side in shares)
+        self.beyond.setVisible(bool(beyond >= 0.005))
+        self.beyond.setText(f"{beyond:.0%} →", ink)
+        self.beyond.setPos(right, top / 8)
 
     def _fill_key(self, replay: Replay) -> None:
         self.key.clear()
         rest = "Rest" if replay.is_labelled else "All rows"
         for bars, mean, name in (
-            (self.class_bars, self.class_mean, replay.class_name),
+            (self.class_bars, self.class_mean, self.class_label),
             (self.rest_bars, self.rest_mean, rest),
         ):
             if bars.isVisible():
@@ -219,7 +240,7 @@ class HistogramPlot(_Plot):
         start, end, class_share, rest_share = self._bins[index]
         lines = [f"Coverage {start:.3g} to {end:.3g}"]
         if self.replay.is_labelled:
-            lines += [f"{self.replay.class_name}: {class_share:.1%}", f"Rest: {rest_share:.1%}"]
+            lines += [f"{self.class_label}: {class_share:.1%}", f"Rest: {rest_share:.1%}"]
         else:
             lines.append(f"All rows: {rest_share:.1%}")
         return as_tooltip(*lines)
@@ -244,7 +265,7 @@ class HistogramPlot(_Plot):
         if not self._has_rows:
             return
         span, index = None, self._bin_at(point.x())
-        if index is not None and point.y() <= self._bins[index, 2:].max():
+        if index is not None and point.y() <= self._heights[index].max():
             start, end = self._bins[index, :2]
             # Only the last bin holds its upper edge.
             end = end if index == len(self._bins) - 1 else np.nextafter(end, -np.inf)
@@ -258,9 +279,9 @@ class CurvePlot(_Plot):
 
     step_picked = Signal(int)
 
-    def __init__(self, measure: str) -> None:
-        super().__init__("Rules", measure)
-        self._measure = measure
+    def __init__(self, measure: str, title: str) -> None:
+        super().__init__("Rules", title)
+        self._measure, self._title = measure, title
         self.curve = pg.PlotCurveItem(antialias=True, connect="finite")
         self.dot = pg.ScatterPlotItem(size=9, antialias=True)
         self.addItem(self.curve)
@@ -295,7 +316,7 @@ class CurvePlot(_Plot):
             return ""
         step = self._step_at(point.x())
         value = self.replay.curves.get_column(self._measure)[step]
-        return as_tooltip(f"Rules: {self.replay.steps[step]:,}", f"{self._measure}: {value:.3g}")
+        return as_tooltip(f"Rules: {self.replay.steps[step]:,}", f"{self._title}: {value:.3g}")
 
     def _step_at(self, x: float) -> int:
         assert self.replay is not None
@@ -306,16 +327,36 @@ class CurvePlot(_Plot):
             self.step_picked.emit(self._step_at(x))
 
 
+class ErrorPlot(CurvePlot):
+    """The error of deciding at the midpoint, with that of the whole model as a level line."""
+
+    def __init__(self) -> None:
+        super().__init__("Error", MIDPOINT_ERROR)
+        self.level = pg.InfiniteLine(
+            angle=0, label=MODEL_ERROR, labelOpts={"position": 0.02, "anchors": [(0, 0), (0, 0)]}
+        )
+        self.addItem(self.level)
+
+    def draw(self, replay: Replay | None, step: int, colour: QColor, palette: QPalette) -> None:
+        super().draw(replay, step, colour, palette)
+        error = np.nan if replay is None else replay.model_error
+        self.level.setVisible(not np.isnan(error))
+        self.level.setPos(np.nan_to_num(error))
+        self.level.setPen(pg.mkPen(palette.color(QPalette.Text), style=Qt.DashLine))
+        self.level.label.setColor(palette.color(QPalette.Text))
+
+
 class CoverageView(GraphicsView):
     """All three plots in one scene, so that a report and a saved image have them all."""
 
-    _drawn: tuple[Replay | None, int, QColor] | None = None
+    _drawn: tuple[Replay | None, int, QColor, str] | None = None
 
     def __init__(self) -> None:
         super().__init__()
         self.setMinimumSize(460, 300)
         self.histogram = HistogramPlot()
-        self.uniformity, self.error = CurvePlot("Uniformity"), CurvePlot("Error")
+        self.uniformity = CurvePlot("Uniformity", "Uniformity")
+        self.error = ErrorPlot()
         self.plots = self.histogram, self.uniformity, self.error
         figure = pg.GraphicsLayout()
         figure.addItem(self.histogram, 0, 0, rowspan=2)
@@ -328,8 +369,12 @@ class CoverageView(GraphicsView):
         self.scene().installEventFilter(HelpEventDelegate(self._show_tooltip, self))
         self.draw(None)
 
-    def draw(self, replay: Replay | None, step: int = 0, colour: QColor = REST_COLOUR) -> None:
-        self._drawn = replay, step, colour
+    def draw(
+        self, replay: Replay | None, step: int = 0, colour: QColor = REST_COLOUR, label: str = ""
+    ) -> None:
+        """The colour and the label are those of the replay's class."""
+        self._drawn = replay, step, colour, label
+        self.histogram.class_label = label
         for plot in self.plots:
             plot.draw(replay, step, colour, self.palette())
 

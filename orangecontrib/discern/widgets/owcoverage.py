@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 from AnyQt.QtCore import QSize, Qt, QTimer
 from AnyQt.QtWidgets import QFormLayout, QLabel, QSlider
+from Orange.base import Model
 from Orange.data import Table
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
@@ -14,21 +15,27 @@ from Orange.widgets.widget import Msg, Output, OWWidget
 
 from orangecontrib.discern.classification import StochasticDiscriminationModel
 from orangecontrib.discern.coverage import Replay, coverage_table, replay
+from orangecontrib.discern.learning import RuleModel
 from orangecontrib.discern.widgets.choice import Choice
-from orangecontrib.discern.widgets.colours import class_colours, class_icons
+from orangecontrib.discern.widgets.colours import class_colours
 from orangecontrib.discern.widgets.common import as_html
-from orangecontrib.discern.widgets.coverageplots import CoverageView
+from orangecontrib.discern.widgets.coverageplots import MIDPOINT_ERROR, MODEL_ERROR, CoverageView
+from orangecontrib.discern.widgets.outcomes import class_label, class_options
 from orangecontrib.discern.widgets.resultmodel import COVERAGE, number_text
 from orangecontrib.discern.widgets.viewer import ModelViewer
 
 MILLISECONDS_PER_STEP = 300
 
-MEASURES = {
-    "Class mean": "The mean coverage of the class's rows",
-    "Rest mean": "The mean coverage of the other rows",
-    "Midpoint": "Halfway between the two means on the training rows",
-    "Uniformity": "The standard deviation of coverage within the class; 0 is best",
-    "Error": "The share of rows on the wrong side of the midpoint",
+MEASURES = {  # by their columns in a replay's curves
+    "Class mean": ("Class mean", "The mean coverage of the class's rows"),
+    "Rest mean": ("Rest mean", "The mean coverage of the other rows"),
+    "Midpoint": ("Midpoint", "Halfway between the two means on the training rows"),
+    "Uniformity": ("Uniformity", "The standard deviation of coverage within the class; 0 is best"),
+    "Error": (MIDPOINT_ERROR, "The share of rows on the wrong side of the midpoint"),
+    MODEL_ERROR: (
+        MODEL_ERROR,
+        "The share of the input rows that the whole model gets wrong, as this class or the rest",
+    ),
 }
 
 
@@ -60,7 +67,8 @@ class OWCoverage(ModelViewer):
         annotated_data = Output("Data", Table)
 
     class Warning(ModelViewer.Warning):
-        empty_ruleset = Msg("The model has no rules for this class.")
+        empty_ruleset = Msg("The model has no enriched rules for this class.")
+        for_classes = Msg("Coverage is for classes. See this model of a number in Rules.")
 
     class Information(OWWidget.Information):
         unlabelled = Msg("Rows without a class are not drawn, but can be selected: {:,}.")
@@ -90,9 +98,9 @@ class OWCoverage(ModelViewer):
         form = QFormLayout(fieldGrowthPolicy=QFormLayout.AllNonFixedFieldsGrow)
         gui.widgetBox(self.controlArea, "Coverage", orientation=form)
         self.measure_labels = {}
-        for name, tooltip in MEASURES.items():
+        for name, (title, tooltip) in MEASURES.items():
             self.measure_labels[name] = QLabel(toolTip=tooltip, alignment=Qt.AlignRight)
-            form.addRow(QLabel(f"{name}:", toolTip=tooltip), self.measure_labels[name])
+            form.addRow(QLabel(f"{title}:", toolTip=tooltip), self.measure_labels[name])
         gui.rubber(self.controlArea)
         gui.auto_send(self.buttonsArea, self, "auto_send")
 
@@ -117,6 +125,13 @@ class OWCoverage(ModelViewer):
         self.view.uniformity.step_picked.connect(self.slider.setValue)
         self.view.error.step_picked.connect(self.slider.setValue)
 
+    def usable_model(self, model: Model | None) -> RuleModel | None:
+        usable = super().usable_model(model)
+        if usable is None or isinstance(usable, StochasticDiscriminationModel):
+            return usable
+        self.Warning.for_classes()
+        return None
+
     def show_inputs(self) -> None:
         self._covered = None
         model = self.model
@@ -124,10 +139,7 @@ class OWCoverage(ModelViewer):
             if self.target_name not in ("", model.domain.class_var.name):
                 self.shown_rules, self.selection = 0, None
             self.target_name = model.domain.class_var.name
-        self.classes.offer(
-            {name: name for name in model.ruleset_classes} if model else {},
-            class_icons(model.domain.class_var) if model else None,
-        )
+        self.classes.offer(*class_options(model))
         self._measure(self.commit.now)
 
     def _on_class_changed(self) -> None:
@@ -167,19 +179,22 @@ class OWCoverage(ModelViewer):
         self.replay_box.setEnabled(shown is not None)
         self.source_label.setText(self._source())
         for name, label in self.measure_labels.items():
-            value = np.nan if shown is None else shown.curves.get_column(name)[step]
+            value = np.nan
+            if shown is not None:
+                value = shown.model_error if name == MODEL_ERROR else shown.curves[step][name]
             label.setText(number_text(value, COVERAGE))
         if shown is None or self.model is None:
             self.step_label.clear()
             self.view.draw(None)
             return
         self.step_label.setText(f"{shown.steps[step]:,} of {shown.steps[-1]:,} rules")
-        self.view.draw(shown, step, class_colours(self.model.domain.class_var)[shown.class_name])
+        colour = class_colours(self.model.domain.class_var)[shown.class_name]
+        self.view.draw(shown, step, colour, class_label(self.model, shown.class_name))
         self.view.histogram.mark_range(self.selection)
 
     def _source(self) -> str:
         if self.model is None:
-            return "No model on input.\n"
+            return "No model to show.\n"
         if self.data is None:
             return "Summary of the training rows.\nConnect data to select."
         return f"Input data: {len(self.data):,} rows.\nDrag over a range to select."
@@ -232,10 +247,10 @@ class OWCoverage(ModelViewer):
         self.report_items(
             (
                 ("Model", as_html(self.model.name)),
-                ("Class", as_html(self.replay.class_name)),
+                ("Class", as_html(class_label(self.model, self.replay.class_name))),
                 ("Rows", f"{len(self.data):,}" if self.data else "training summary"),
                 ("Shown", self.step_label.text()),
-                *((name, label.text()) for name, label in self.measure_labels.items()),
+                *((MEASURES[name][0], label.text()) for name, label in self.measure_labels.items()),
                 ("Selected rows", selected or None),
             )
         )

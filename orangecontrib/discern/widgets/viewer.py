@@ -1,5 +1,7 @@
 """What the Coverage and Rules widgets share: their inputs, and what can be wrong with them."""
 
+from typing import Any
+
 from Orange.base import Model
 from Orange.data import Table
 from Orange.widgets.settings import Setting
@@ -8,6 +10,8 @@ from Orange.widgets.utils.sql import check_sql_input
 from Orange.widgets.widget import Input, Msg, Output, OWWidget
 
 from orangecontrib.discern.classification import StochasticDiscriminationModel
+from orangecontrib.discern.learning import RuleModel
+from orangecontrib.discern.regression import StochasticDiscriminationRegressionModel
 from orangecontrib.discern.widgets.common import DiscernMixin
 from orangecontrib.discern.widgets.tasks import TaskMixin
 
@@ -19,14 +23,14 @@ class ModelViewer(DiscernMixin, TaskMixin, OWWidget, openclass=True):  # type: i
 
     class Inputs:
         model = Input("Model", Model)
-        data = Input("Data", Table)
+        data = Input("Data", Table, default=True)
 
     class Error(OWWidget.Error):
         other_model = Msg("This widget shows only models from Stochastic Discrimination.")
         unrelated_data = Msg("The data has none of the model's features, such as '{}'.")
 
     class Warning(OWWidget.Warning):
-        no_rules = Msg("The model has no rules; it predicts the class shares.")
+        no_rules = Msg("The model has no rules; it predicts the same for every row.")
         no_rows = Msg("The data has no rows.")
         absent_features = Msg(
             "The data lacks some of the model's features; they count as missing: {}."
@@ -39,7 +43,7 @@ class ModelViewer(DiscernMixin, TaskMixin, OWWidget, openclass=True):  # type: i
         TaskMixin.__init__(self)
         self._given_model: Model | None = None
         self._given_data: Table | None = None
-        self.model: StochasticDiscriminationModel | None = None
+        self.model: Any = None
         self.data: Table | None = None
 
     @Inputs.model
@@ -54,26 +58,28 @@ class ModelViewer(DiscernMixin, TaskMixin, OWWidget, openclass=True):  # type: i
     def handleNewSignals(self) -> None:
         self.cancel()
         self.clear_messages()
-        self.model = self._usable_model(self._given_model)
-        self.data = self._usable_data(self._given_data)
+        self.model = self.usable_model(self._given_model)
+        self.data = self.usable_data(self._given_data)
         self.show_inputs()
 
     def show_inputs(self) -> None:
         raise NotImplementedError
 
-    def _usable_model(self, model: Model | None) -> StochasticDiscriminationModel | None:
-        if not isinstance(model, StochasticDiscriminationModel):
+    def usable_model(self, model: Model | None) -> RuleModel | None:
+        if not isinstance(
+            model, StochasticDiscriminationModel | StochasticDiscriminationRegressionModel
+        ):
             self.Error.other_model(shown=model is not None)
             return None
         try:
-            has_rules = model.n_rules > 0
+            is_constant = model.is_constant
         except ValueError as error:
             self.Error.failed(error)
             return None
-        self.Warning.no_rules(shown=not has_rules)
-        return model if has_rules else None
+        self.Warning.no_rules(shown=is_constant)
+        return None if is_constant else model
 
-    def _usable_data(self, data: Table | None) -> Table | None:
+    def usable_data(self, data: Table | None) -> Table | None:
         if data is None or self.model is None:
             return None
         if not self.model.can_read(data.domain):
