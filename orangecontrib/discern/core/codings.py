@@ -40,6 +40,13 @@ class Column(NamedTuple):
         n_segments = min(round(0.7 * n_observations ** (1 / 3)), _MAX_SEGMENTS)
         return self._per_row(np.vstack([self._bends(), self._ramps(n_segments)]))
 
+    def cells(self, n_observations: int) -> np.ndarray:
+        """Each row's category or narrow band of values, from 1; 0 in gaps."""
+        cells = np.arange(len(self.levels))
+        if not self.is_categorical and len(cells) > (count := round(2 * n_observations**0.5)):
+            cells = np.bincount(self._knots(count)[:-1], minlength=len(cells)).cumsum()
+        return np.append(cells + 1, 0).astype(np.int32).take(self.codes)
+
     def _per_row(self, table: np.ndarray) -> np.ndarray:
         gap = np.zeros((len(table), 1), table.dtype)
         return np.concatenate([table, gap], axis=1).take(self.codes, axis=1)
@@ -56,11 +63,15 @@ class Column(NamedTuple):
         parabola = line**2 - 1 - line * (line**2 @ (line * shares))
         return np.array([line, parabola / np.sqrt(parabola**2 @ shares)])
 
-    def _ramps(self, n_segments: int) -> np.ndarray:
-        """Broken lines in the values. Knots crowd at the ends, where the values thin out."""
+    def _knots(self, n_segments: int) -> np.ndarray:
+        """Positions among the levels. They crowd at the ends, where the values thin out."""
         shares = (1 - np.cos(np.linspace(0, np.pi, n_segments + 1))) / 2
         totals = np.cumsum(self.counts)
-        knots = self.levels[np.unique(np.searchsorted(totals, shares * totals[-1]))] / 2
+        return np.searchsorted(totals, shares * totals[-1])
+
+    def _ramps(self, n_segments: int) -> np.ndarray:
+        """Broken lines in the values."""
+        knots = self.levels[np.unique(self._knots(n_segments))] / 2
         # Halving keeps the differences of the largest numbers finite.
         return np.clip((self.levels / 2 - knots[:-1, None]) / np.diff(knots)[:, None], 0, 1)
 
@@ -95,6 +106,7 @@ class Codings:
 
     features: np.ndarray  # their indices in the table
     matrix: np.ndarray  # (codings, rows), float32
+    cells: dict[int, np.ndarray]  # by position, of the features that codings follow only in part
     bounds: np.ndarray  # feature i has the codings from bounds[i] to bounds[i + 1]
 
     def of(self, position: int) -> np.ndarray:

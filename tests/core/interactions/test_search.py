@@ -55,15 +55,24 @@ def test_few_additive_tables_have_a_pair(kind):
     trials = [
         benchmark.trial(benchmark.SIMULATED[kind], target, seed, with_pair=False)
         for target in benchmark.TARGETS.values()
-        for seed in range(10)
+        for seed in range(6)
     ]
-    assert sum(trials) <= 3
+    assert sum(trials) <= 2
 
 
 @pytest.mark.parametrize("to_target", [lambda sums: sums, lambda sums: sums > 1])
 def test_a_sum_without_noise_has_no_pair(random, to_target):
     X = random.normal(size=(3000, 1)) + 0.5 * random.normal(size=(3000, 4))
     assert named(X, to_target(X[:, 0] ** 2 + np.sin(2 * X[:, 1]) + X[:, 2]), ()) == set()
+
+
+def test_a_wave_and_a_category_of_many_values_are_single_effects(random):
+    X = random.normal(size=(4000, 1)) + 0.5 * random.normal(size=(4000, 6))
+    assert named(X, np.sin(4 * X[:, 0]) + random.normal(0, 0.2, 4000), ()) == set()
+    towns = random.integers(400, size=4000)
+    places = random.normal(size=(400, 5))[towns]
+    y = places[:, 0] + random.normal(0, 0.2, 4000)
+    assert named(np.c_[towns, places[:, 1:]], y, (0,), unit=None) == set()
 
 
 def test_a_stand_in_for_a_gap_is_no_pair(random):

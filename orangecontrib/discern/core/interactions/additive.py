@@ -18,6 +18,7 @@ _OBSERVATIONS_PER_CURVE = 2.5
 _PENALTY = 0.1  # on log odds, to keep them finite where classes part cleanly
 _TINY = 1e-7  # relative; lets curves that repeat each other be solved for
 _MAX_STEPS = 25
+_REFINEMENTS, _MAX_DETAILS = 3, 30  # rounds, and curves in each
 _NOISE_FLOOR = 0.1  # no curve fits exactly; misses below this share of the spread count as noise
 
 
@@ -51,27 +52,56 @@ def fit_single_effects(
     squares = observed**2
     values = np.full(len(target), 0.0 if view.has_classes else np.median(target))
     fitted, matter = np.zeros((2, len(codings.features)), bool)
+    entry = min(_ENTRY, _CHANCE_ENTRIES / len(fitted))
+    # Narrow cells would take the level of a unit for the effect of its values.
+    refinements = _REFINEMENTS if 2 * view.size > len(target) else 0
     while True:
         callback(min(len(curves) / room, 1))
         fit = _fit(view, curves, target, values)
-        # What the fitted curves share with a coding is no longer there to explain anything.
-        sizes = squares @ fit.weights
-        shared = observed @ np.multiply(curves, fit.weights, dtype=np.float32).T @ fit.unmixing.T
-        new = np.maximum(sizes - (shared**2).sum(axis=1), 1e-3 * sizes) + 1e-30
-        statistics = codings.totals((observed @ fit.errors) ** 2 / new) * ~fitted
+        parts = [curves]
+        statistics = codings.totals(_gains(observed, squares, curves, fit)) * ~fitted
         p_values = chdtrc(np.diff(codings.bounds), statistics)
         matter |= p_values < _ENTRY
         best = np.lexsort((-statistics, p_values))[: 3 + np.count_nonzero(fitted)]
-        best = best[p_values[best] < min(_ENTRY, _CHANCE_ENTRIES / len(fitted))]
-        if len(curves) >= room or not len(best):
-            basis = (fit.unmixing @ curves).astype(np.float32)
-            return Leftover(fit.errors, fit.weights, basis), matter
-        parts = [curves]
+        best = best[p_values[best] < entry].tolist()
+        if refinements and (not best or len(curves) >= room):
+            details = _details(view, codings, fit, entry)
+            parts += details.values()
+            best = [position for position in details if not fitted[position]]
+            matter[best], refinements = True, refinements - 1
         for position in best:
             if sum(map(len, parts)) < room:
                 parts.append(_curves(view, view.column(codings.features[position])))
                 fitted[position] = True
+        if len(parts) == 1:
+            basis = (fit.unmixing @ curves).astype(np.float32)
+            return Leftover(fit.errors, fit.weights, basis), matter
         curves, values = np.vstack(parts), fit.values
+
+
+def _gains(observed: np.ndarray, squares: np.ndarray, curves: np.ndarray, fit: _Fit) -> np.ndarray:
+    """The χ² of each coding, given the fitted curves, which may hide most of it."""
+    sizes = squares @ fit.weights
+    shared = observed @ np.multiply(curves, fit.weights, dtype=np.float32).T @ fit.unmixing.T
+    new = np.maximum(sizes - (shared**2).sum(axis=1), 1e-3 * sizes) + 1e-30
+    return (observed @ fit.errors) ** 2 / new
+
+
+def _details(view: View, codings: Codings, fit: _Fit, level: float) -> dict[int, np.ndarray]:
+    """One more curve for each feature along which, cell by cell, the fit clearly misses.
+
+    Such misses would pass for pairs of the feature with those that are like it.
+    """
+    errors, weights = view.spread(fit.errors), np.abs(view.spread(fit.weights))
+    details: dict[int, np.ndarray] = {}
+    for position, cells in codings.cells.items():
+        sums, sizes = np.bincount(cells, errors), np.bincount(cells, weights)
+        statistic, degrees = (sums**2 / (sizes + 1e-30)).sum(), np.count_nonzero(sizes)
+        if chdtrc(degrees, statistic) < level and len(details) < _MAX_DETAILS:
+            # Each cell's mean miss is shrunk by the share of it that is noise.
+            detail = sums / (sizes + sizes.sum() / (statistic - degrees))
+            details[position] = view.observe((detail / np.abs(detail).max())[None, cells])
+    return details
 
 
 def _curves(view: View, column: Column) -> np.ndarray:

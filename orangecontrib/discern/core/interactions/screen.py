@@ -25,7 +25,7 @@ def promising_pairs(
     if view.earlier is not None:  # Δ(ab) is about Δa · b + a · Δb.
         levels, changes = left[:, : len(errors)], codings.totals(view.observe(matrix) ** 2)
         left, right = np.hstack([changes, levels]), np.hstack([levels, changes])
-        errors, variances = np.append(errors, -errors), np.tile(variances, 2)
+        errors, variances = view.spread(errors), np.tile(variances, 2)
 
     widths = np.diff(bounds).astype(np.float32)
     scores, pairs = [], []

@@ -67,6 +67,10 @@ class View:
         count = len(self.rows)
         return cells if self.earlier is None else cells[..., :count] - cells[..., count:]
 
+    def spread(self, weights: np.ndarray) -> np.ndarray:
+        """What each source counts for in a weighted sum of the observations."""
+        return weights if self.earlier is None else np.append(weights, -weights)
+
     def unknown(self, gaps: np.ndarray) -> np.ndarray:
         """The observations that rest on a gap in the sources."""
         return gaps.reshape(-1, len(self.rows)).any(axis=0)
@@ -91,14 +95,19 @@ class View:
         )
 
     def codings(self, callback: Callback) -> Codings:
-        usable, parts = self.structure.usable(self.data), {}
-        for feature in range(len(usable)):
-            callback(feature / len(usable))
-            if usable[feature] and len(part := self.column(feature).codings()):
+        usable = np.flatnonzero(self.structure.usable(self.data)).tolist()
+        parts: dict[int, np.ndarray] = {}
+        cells = {}
+        for feature in usable:
+            callback(feature / self.data.values.shape[1])
+            column = self.column(feature)
+            if len(part := column.codings()):
+                if len(column.levels) > len(part) + 1:
+                    cells[len(parts)] = column.cells(self.size)
                 parts[feature] = part
+        matrix = np.vstack([np.empty((0, len(self.sources)), np.float32), *parts.values()])
         bounds = np.cumsum([0, *map(len, parts.values())])
-        nothing = np.empty((0, len(self.sources)), np.float32)
-        return Codings(np.array(list(parts)), np.vstack([nothing, *parts.values()]), bounds)
+        return Codings(np.array(list(parts), int), matrix, cells, bounds)
 
     def controls(self) -> list[Column]:
         """What has a single effect without being a feature: the period, and one of few units."""
