@@ -19,6 +19,7 @@ from orangecontrib.discern.core.relief.search.space import build_space
 from orangecontrib.discern.core.relief.search.sweep import Sweep, new_sweep, sweep_numbers
 from orangecontrib.discern.core.simd import lanes
 
+CUT = {"n_features_to_select": "auto"}
 FIRST_CALL = """
 import time
 from benchmarks import relief_tables as tables
@@ -40,15 +41,21 @@ def threads() -> None:
 
 
 def memory() -> None:
-    print_header("Size", "Query rows", "Table, MB", "Extra at the peak, MB", "Seconds")
-    for rows, queries in (60_000, 60_000), (1_000_000, 10_000):
-        problem = tables.normal(rows, 20)
+    print_header("Fit", "Size", "Table, MB", "Extra at the peak, MB", "Seconds")
+    for name, problem, parameters in [
+        ("Noise columns", tables.normal(60_000, 20), {}),
+        ("Noise columns, 10,000 query rows", tables.normal(1_000_000, 20), {"n_samples": 10_000}),
+        ("Four factors, with the cut", tables.real_like(100_000), CUT),
+        ("Four factors, with the cut", tables.real_like(1_000_000), CUT),
+    ]:
+        estimator = problem.estimator(**parameters)
+        estimator.fit(problem.X[:20_000], problem.y[:20_000])
         tracemalloc.start()
-        time = seconds(partial(problem.estimator(n_samples=queries).fit, problem.X, problem.y), 0)
+        time = seconds(partial(estimator.fit, problem.X, problem.y), 0)
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         sizes = [f"{size / 1e6:.0f}" for size in (problem.X.nbytes, peak)]
-        print_row([problem.size, f"{queries:,}", *sizes, f"{time:.1f}"])
+        print_row([name, problem.size, *sizes, f"{time:.1f}"])
 
 
 def first_call() -> None:
@@ -57,6 +64,7 @@ def first_call() -> None:
         ("Numbers", "normal(500, 10)", ""),
         ("Mixed types", "mixed(500, 10)", ""),
         ("Mixed types, with the cut", "mixed(500, 10)", "n_features_to_select='auto'"),
+        ("20,000 rows of mixed types, with boxes", "real_like(20_000)", ""),
     ]:
         with tempfile.TemporaryDirectory() as cache:
             command = [sys.executable, "-c", FIRST_CALL.format(table=table, parameters=parameters)]

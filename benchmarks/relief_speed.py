@@ -1,17 +1,24 @@
-"""Whole Relief fits beside the peers, on one thread: python -m benchmarks.relief_speed"""
+"""Whole Relief fits beside the peers, on one thread: python -m benchmarks.relief_speed [TABLES]
+
+TABLES holds real ones as .npz files (X, y, categorical), in `classification/` and `regression/`.
+"""
 
 import argparse
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
 
 import fast_select
+import numpy as np
 import skrebate
 from Orange.preprocess import score
 
 from benchmarks import relief_tables as tables
+from benchmarks.compact import filled, load
 from benchmarks.measure import print_header, print_row, seconds
 from benchmarks.relief_tables import Problem
 
@@ -35,6 +42,7 @@ OTHERS = {
 }
 # The most rows² × columns that the slow peers are given.
 ORANGE_WORK, REBATE_WORK = 4e9, 6e7
+LEAST_REAL_ROWS = 20_000
 
 
 def ours(problem: Problem, **parameters: Any) -> float:
@@ -107,13 +115,46 @@ def noise_cut() -> None:
         print_row([problem.size, f"{time:.2f}", f"{time / peer:.1f}"])
 
 
+def real_tables(folder: Path) -> None:
+    """Rows are shuffled, as those of a series get another and cheaper noise test.
+
+    fast-select gets gaps filled, categories as numbers, and a numeric target cut at its median.
+    """
+    titles = "Scoring, ms", "fast-select", "With the cut, ms", "fast-select", "Of a tenth's time"
+    print_header("Table", "Size", *titles)
+    ratios = []
+    for path in sorted(folder.rglob("*.npz")):
+        table = load(path)
+        if len(table.y) < LEAST_REAL_ROWS:
+            continue
+        order = np.random.default_rng(0).permutation(len(table.y))
+        table, tenth = (
+            replace(table, X=table.X[rows], y=table.y[rows]) for rows in (order, order[::10])
+        )
+        classes = (table.y > np.median(table.y)) * 1 if table.numeric_target else table.y
+        plain = Problem(filled(table), classes)
+        peer = fastest_peer(plain, partial(fast_select.ReliefF, n_neighbors=10))
+        scoring = ours(table)
+        cut, small_cut = (ours(each, n_features_to_select="auto") for each in (table, tenth))
+        ratios.append((peer / scoring, peer / cut))
+        cells = [(f"{1000 * time:.0f}", f"{peer / time:.1f}×") for time in (scoring, cut)]
+        print_row([path.stem, table.size, *cells[0], *cells[1], f"{cut / small_cut:.0f}×"])
+    means = map(geometric_mean, zip(*ratios, strict=True))
+    print("\nGeometric means: {:.1f}× for scoring, {:.1f}× with the cut".format(*means))
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="ReliefF beside fast-select alone")
-    quick = parser.parse_args().quick
+    parser.add_argument("tables", nargs="?", type=Path, help="time these, not simulated tables")
+    arguments = parser.parse_args()
     warnings.filterwarnings("ignore", module="fast_select")
-    relieff(with_slow_peers=not quick)
-    if not quick:
+    if arguments.tables:
+        real_tables(arguments.tables)
+    elif arguments.quick:
+        relieff(with_slow_peers=False)
+    else:
+        relieff(with_slow_peers=True)
         beyond_the_peer()
         multisurf()
         noise_cut()

@@ -72,6 +72,18 @@ def mixed(rows: int, columns: int) -> Problem:
     return replace(problem, categorical=tuple(range(half, columns)))
 
 
+def real_like(rows: int, columns: int = 10) -> Problem:
+    """Four hidden factors and some noise, in columns that are skewed, rounded or categorical."""
+    random = np.random.default_rng(0)
+    mixing = random.normal(size=(4, columns)) / 2
+    factors = random.normal(size=(rows, 4))
+    X = factors @ mixing + 0.15 * random.normal(size=(rows, columns))
+    X[:, :3], X[:, 3:5] = np.exp(X[:, :3] / 2), X[:, 3:5].round(1)
+    X[:, -2:] = np.digitize(X[:, -2:], [-0.5, 0, 1])
+    y = factors[:, 0] * factors[:, 1] + factors[:, 2] + random.normal(size=rows) > 0.5
+    return Problem(X, y.astype(int), (columns - 2, columns - 1))
+
+
 def with_gaps(problem: Problem) -> Problem:
     gaps = np.random.default_rng(2).random(problem.X.shape) < 0.1
     return replace(problem, X=np.where(gaps, np.nan, problem.X))
