@@ -37,6 +37,17 @@ def test_signal_is_kept_and_the_noise_beside_it_is_not(make):
     assert sum(result != cases[0].real for result in results) <= 2
 
 
+@pytest.mark.parametrize(
+    ("shape", "n_real", "binary"),
+    [((200, 2), 2, False), ((200, 2), 2, True), ((3000, 3), 2, True), ((3000, 6), 5, True)],
+)
+def test_parity_is_found_where_near_rows_hardly_differ(shape, n_real, binary):
+    X = np.random.default_rng(0).random(shape)
+    y = (X[:, :n_real] > 0.5).sum(axis=1) % 2
+    p_values = noise_test(ReliefF(), X.round() if binary else X, y)
+    assert np.flatnonzero(p_values <= SIGNIFICANCE).tolist() == list(range(n_real))
+
+
 def test_the_interactions_of_the_rebate_files_are_kept(shared):
     paths = [path for path in (shared / "rebate").glob("*.gz") if "1000" not in path.name]
     assert len(paths) == 7
@@ -107,7 +118,9 @@ def test_partners_are_the_nearest_rows_and_none_comes_twice(n_rows):
     random = np.random.default_rng(0)
     X = random.integers(4, size=(n_rows, 3)).astype(float)
     space = build_space(X, summarise(X), np.zeros(3, int), np.arange(3), np.arange(n_rows))
-    *sets, _ = partner_sets(space, n_rows, random, None, lambda _: None)
+    sets = partner_sets(space, space.numbers, n_rows, random, None, lambda _: None)[
+        : 1 + (n_rows > 9)
+    ]
     assert [each.shape[1] for each in sets] == {7: [6], 60: [6, 10], 400: [10, 40]}[n_rows]
     distances = cdist(*[X / np.ptp(X, axis=0)] * 2, "cityblock") + np.diag([np.inf] * n_rows)
     for partners in sets:

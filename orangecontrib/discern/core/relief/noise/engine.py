@@ -85,7 +85,7 @@ def shuffle_test(
     evidence = _Evidence(len(features), targets.real)
 
     n_queries = min(n_rows, settings.n_samples or int(_QUERIES_PER_ROOT * n_rows**0.5))
-    sets = partner_sets(space, n_queries, random, n_jobs, stage(callback, 0, 0.4))
+    sets = partner_sets(space, cells, n_queries, random, n_jobs, stage(callback, 0, 0.4))
     shares = np.cumsum([0, *(partners.size for partners in sets)])
     for partners, (start, end) in zip(sets, pairwise(0.4 + 0.5 * shares / shares[-1]), strict=True):
         pairs = Pairs(cells, len(features), targets, partners)

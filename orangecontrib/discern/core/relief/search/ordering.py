@@ -35,7 +35,7 @@ def is_worth_ordering(space: Space, n_classes: int, n_queries: int, k: int) -> b
     sample = as_points(space, slice(None, None, k * n_classes))
     columns, ratios = sample.T.copy(), []
     for probe in sample[np.linspace(0, len(sample) - 1, _PROBES, dtype=int)]:
-        distances = np.sort(_differences(columns, probe[:, None]).sum(axis=0))
+        distances = np.sort(differences(columns, probe[:, None]).sum(axis=0))
         ratios.append(distances[1] <= _MOST_NEARNESS * distances[len(distances) // 2])
     return 2 * sum(ratios) > _PROBES
 
@@ -60,7 +60,8 @@ def kd_order(points: np.ndarray, bounds: np.ndarray, callback: Callback) -> np.n
     return order.astype(np.int32)
 
 
-def _differences(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+def differences(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """Numbers run from 0 to 1 and categories are whole, so one formula serves both."""
     return np.minimum(np.abs(left - right), 1)
 
 
@@ -69,7 +70,7 @@ def _best_columns(sample: np.ndarray) -> np.ndarray:
 
     Halves of a column with very many categories would be as mixed as the whole.
     """
-    spreads = _differences(sample[1:], sample[:-1]).mean(axis=0)
+    spreads = differences(sample[1:], sample[:-1]).mean(axis=0)
     return (spreads * (1.1 - spreads)).argmax(axis=1)
 
 
