@@ -15,7 +15,9 @@ def main() -> None:
     table = ranking.to_table(ranking.select("compact"))
     for row in table[: ranking.beats_noise.sum()]:
         name, score, matters = (row[column].value for column in ("Feature", "Score", "Matters"))
-        stand_in = "(kept)" if row["Selected"] == "Yes" else row["Stand-in"].value
+        stand_in = (
+            "(kept)" if row["Selected"] == "Yes" else row["Stand-in"].value or "(adds little)"
+        )
         print(f"{name:<28}{score:>8.4f}  {matters:<9}{stand_in}")
 
     forest = RandomForestRegressionLearner(n_estimators=20, min_samples_split=2, random_state=0)

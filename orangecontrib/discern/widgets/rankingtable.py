@@ -31,7 +31,11 @@ COLUMNS = (
         centred=True,
     ),
     Column("p-value", "How often chance makes the best of all features look this good", "{:.3f}"),
-    Column("Stand-in", "The feature of the compact set that says most of what this one does"),
+    Column(
+        "Stand-in",
+        "The feature of the compact set that says most of what this one does",
+        centred=True,
+    ),
     Column("Mean score", "Mean ± standard deviation of the score over the folds", "{:z.4f}"),
     Column("Mean rank", "Mean ± standard deviation of the rank over the folds", "{:.1f}"),
 )
