@@ -50,7 +50,9 @@ class Plan(NamedTuple):
 
     wanted: np.ndarray
     swept: np.ndarray
-    reaches: np.ndarray
+    limits: np.ndarray  # per class and query row, an ordinal that no neighbour's exceeds
+    limit_keys: np.ndarray  # the same memory in the keys' type
+    reaches: np.ndarray  # the limits of one class as distances
     nodes: np.ndarray
 
 
@@ -78,11 +80,9 @@ def _nodes(cells: np.ndarray, join: np.ufunc) -> tuple[np.ndarray, np.ndarray]:
 
 def new_plan(boxes: Boxes, sweep: Sweep) -> Plan:
     wanted, swept = np.zeros((2, len(sweep.leaves) // _WORD + 1), np.int64)
-    reaches, nodes = (
-        np.zeros(len(sweep.keys), np.float32),
-        np.zeros(len(boxes.corners), np.int64),
-    )
-    return Plan(wanted, swept, reaches, nodes)
+    limits = np.zeros((len(sweep.spans), len(sweep.keys)), np.int32)
+    reaches, nodes = np.zeros(len(sweep.keys), np.float32), np.zeros(len(boxes.corners), np.int64)
+    return Plan(wanted, swept, limits, limits.view(sweep.keys.dtype), reaches, nodes)
 
 
 @inline

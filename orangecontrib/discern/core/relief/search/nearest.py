@@ -8,6 +8,7 @@ import numpy as np
 from orangecontrib.discern.core.compilation import inline, lean_kernel
 from orangecontrib.discern.core.relief.search.boxes import (
     Boxes,
+    Plan,
     new_plan,
     take_wanted,
     want_leaves_of,
@@ -121,7 +122,7 @@ def _fill_nearest(work: _Work, planes: Any, boxes: Any, plan: Any, defeated: np.
         queries, first_edge = graph.queries[done : done + batch_size], edge
         n_leaves = _sweep_batch(work, planes, boxes, plan, queries)
         for index in range(len(queries)):
-            after = _join_classes(work, boxes, index, queries[index], n_leaves, edge)
+            after = _join_classes(work, plan, index, queries[index], n_leaves, edge)
             defeated[done] = after < 0
             streak = streak + 1 if after < 0 else 0
             edge = max(edge, after)
@@ -135,49 +136,56 @@ def _fill_nearest(work: _Work, planes: Any, boxes: Any, plan: Any, defeated: np.
 
 @inline
 def _sweep_batch(work: _Work, planes: Any, boxes: Any, plan: Any, queries: np.ndarray) -> int:
-    """Set the keys and their limits, and return the number of leaves swept.
+    """Set the keys, and return the number of leaves swept.
 
     Without boxes one turn takes all leaves. With them, the first takes the likely ones, whose keys
-    give the limits, and the second those that could still hold a key within them.
+    limit those of neighbours, and the second those that could hold a key within the limits.
     """
-    pool, quota, screen, sweep, scratch, _ = work
-    bounds, n_leaves = pool.bounds, np.int64(0)
+    pool, screen, sweep, n_leaves = work.pool, work.screen, work.sweep, np.int64(0)
     if boxes is not None:
         want_leaves_of(queries, plan)
     for turn in range(1 if boxes is None else 2):
         first_leaf, n_leaves = n_leaves, len(sweep.leaves)
         if boxes is not None:
-            n_leaves = take_wanted(bounds, turn, first_leaf, plan, sweep)
+            n_leaves = take_wanted(pool.bounds, turn, first_leaf, plan, sweep)
         sweep_numbers(screen, queries, first_leaf, n_leaves, sweep)
         if planes is not None:
             sweep_codes(screen, queries, first_leaf, n_leaves, sweep)
         leaves = sweep.leaves[:n_leaves]
         leave_out_own_units(sweep.ordinals, pool.units, queries, leaves, first_leaf)
-        for label in range(len(bounds) - 1 if turn == 0 else 0):
-            for index in range(len(queries)):
-                swept, query = class_keys(sweep, index, label, False), queries[index]
-                limit = key_limit(swept, quota.sizes[-1], screen.slack[query], scratch.minima)
-                sweep.limits[label, index] = limit
-                if boxes is not None:
-                    key = sweep.limit_keys[label, index] if limit < FAR - 1 else np.inf
-                    plan.reaches[index] = (key - screen.origins[query]) / screen.unit
-            if boxes is not None:
-                want_within_reach(boxes, queries, bounds[label], bounds[label + 1], plan)
+        if boxes is not None and turn == 0:
+            _plan_second_turn(work, boxes, plan, queries)
     return n_leaves
 
 
 @inline
-def _join_classes(work: _Work, boxes: Any, index: int, query: int, n_leaves: int, edge: int) -> int:
+def _plan_second_turn(work: _Work, boxes: Boxes, plan: Plan, queries: np.ndarray) -> None:
+    pool, quota, screen, sweep, scratch, _ = work
+    for label in range(len(pool.bounds) - 1):
+        for index in range(len(queries)):
+            swept, query = class_keys(sweep, index, label, False), queries[index]
+            limit = key_limit(swept, quota.sizes[-1], screen.slack[query], scratch.minima)
+            plan.limits[label, index] = limit
+            key = plan.limit_keys[label, index] if limit < FAR - 1 else np.inf
+            plan.reaches[index] = (key - screen.origins[query]) / screen.unit
+        want_within_reach(boxes, queries, pool.bounds[label], pool.bounds[label + 1], plan)
+
+
+@inline
+def _join_classes(work: _Work, plan: Any, index: int, query: int, n_leaves: int, edge: int) -> int:
     """Write one query row's edges and return the next free one, or −1 if it defeats the screen."""
     pool, quota, screen, sweep, scratch, _ = work
     k, slack = quota.sizes[-1], screen.slack[query]
     for label in range(len(pool.bounds) - 1):
         swept = class_keys(sweep, index, label, True)
-        count = mark_candidates(swept, sweep.limits[label, index], scratch.masks)
-        if boxes is not None and count > 3 * k + 2:  # The second turn may have found nearer rows.
-            limit = key_limit(swept, k, slack, scratch.minima)
-            if limit < sweep.limits[label, index]:
-                count = mark_candidates(swept, limit, scratch.masks)
+        limit = count = FAR
+        if plan is not None:
+            limit = plan.limits[label, index]
+            count = mark_candidates(swept, limit, scratch.masks)
+        if count > 3 * k + 2:  # There is no limit yet, or the second turn may give a lower one.
+            lower = key_limit(swept, k, slack, scratch.minima)
+            if lower < limit:
+                count = mark_candidates(swept, lower, scratch.masks)
         # Past so many exact distances, a second pass in floats is the cheaper way.
         if quota.retriable and slack >= 0 and count > 2 * k + 64 + 2 * n_leaves:
             return -1

@@ -39,8 +39,6 @@ class Sweep(NamedTuple):
     cells: np.ndarray
     planes: np.ndarray
     offsets: np.ndarray
-    limits: np.ndarray  # per class and query row, an ordinal that no neighbour's exceeds
-    limit_keys: np.ndarray  # the same memory in the keys' type
     leaves: np.ndarray  # the first row of each; the i-th has its keys at places from i · LEAF
     spans: np.ndarray  # [class][turn]: the first place and the end of the keys that the turn added
 
@@ -55,7 +53,6 @@ def new_sweep(screen: Screen, bounds: np.ndarray, n_queries: int) -> Sweep:
     word_type = np.uint32 if key_type == np.int32 else key_type
     # The spare columns let selection read whole vectors past the last row.
     keys = aligned((size, n_rows + LEAF + 48), key_type)
-    limits = np.zeros((len(bounds) - 1, size), key_type)
     spans = np.zeros((len(bounds) - 1, 2, 2), np.int64)
     spans[:, 0, 0], spans[:, 0, 1] = bounds[:-1], bounds[1:]
     return Sweep(
@@ -64,8 +61,6 @@ def new_sweep(screen: Screen, bounds: np.ndarray, n_queries: int) -> Sweep:
         np.zeros((size // GROUP, columns, GROUP), word_type),
         np.zeros((size // GROUP, planes, GROUP), np.uint32),
         np.zeros(size, key_type),
-        limits.view(np.int32),
-        limits,
         np.arange(0, bounds[-1], LEAF),
         spans,
     )
