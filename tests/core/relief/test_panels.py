@@ -109,3 +109,13 @@ def test_replicates_keep_their_evidence():
     X = np.repeat([[0.0, 0], [0, 1], [1, 0], [1, 1]], 3, axis=0)
     y = 10 * X[:, 0] + np.random.default_rng(0).normal(size=12)
     assert (noise_test(RReliefF(), X, y) <= SIGNIFICANCE).tolist() == [True, False]
+
+
+def test_the_years_that_a_unit_lacks_do_not_order_a_column_that_is_mostly_zero():
+    def make(random):
+        X, y, _ = tables.panel(random, 150, 4, n_features=2)
+        X["rare"] = (random.random(600) < 0.01 + 0.03 * (X["year"] - 1990)) * 1.0
+        late = np.repeat(y[::4] < np.median(y), 4) & (X["year"] < 1992)
+        return tables.Case(X[~late], y[~late])
+
+    assert sum("rare" in found for found in selections(make, 20)) <= 2

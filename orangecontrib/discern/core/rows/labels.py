@@ -51,6 +51,8 @@ def trust_in(name: str) -> Trust:
 @lru_cache(maxsize=1024)
 def names_time(name: str) -> bool:
     words = _words(name)
+    if name in ("t", "trend"):
+        return True
     return _ends_with(words, _TIMES) or (set(words[1:]) <= _TAGS and _ends_with(words[:1], _TIMES))
 
 

@@ -42,8 +42,12 @@ def _persists(data: TrainingData, order: np.ndarray, time: Key) -> bool:
     n_steps = len(steps)
     rows = order[np.concatenate([steps, steps + 1])]
     target = centred_ranks(data.target[rows, None] * 1.0)
-    if _step_correlation(target)[0] < max(0.2, 1.3 / n_steps**0.5):
+    lasting = _step_correlation(target)[0]
+    if lasting < max(0.2, 1.3 / n_steps**0.5):
         return False
+    # Along a column that is called a time, a target that clearly persists is sign enough.
+    if time.is_time and time.name is not None and lasting > 3 / n_steps**0.5:
+        return True
 
     columns = some_features(data, _SAMPLE_FEATURES, () if time.column is None else (time.column,))
     cells = data.values[rows[:, None], columns]
@@ -51,7 +55,7 @@ def _persists(data: TrainingData, order: np.ndarray, time: Key) -> bool:
     known = (before == before) & (after == after)
     telling = known.sum(axis=0) >= max(5, n_steps / 4)
     moving = ((before != after) & known).sum(axis=0) >= 0.6 * known.sum(axis=0)
-    if not telling.any() or moving[telling].mean() < (0.3 if time.is_time else 0.5):
+    if not telling.any() or moving[telling].mean() < (0.1 if time.is_time else 0.5):
         return False
     # Sorting by the target or by a feature makes whatever goes with either look persistent.
     place = np.concatenate([steps, steps + 1]) / len(order)
@@ -69,7 +73,7 @@ def _persists(data: TrainingData, order: np.ndarray, time: Key) -> bool:
     persistence = np.where(trending[telling], 1.0, _step_correlation(rest[:, telling]))
     persistence *= moving[telling]
     if time.is_time:
-        typical, least = np.quantile(persistence, 0.7), 0.25
+        typical, least = np.quantile(persistence[moving[telling]], 0.7), 0.25
     else:  # The more features stand still, as in a grid, the clearer the others must be.
         typical, least = np.median(persistence), 0.4 + 0.5 * (1 - moving[telling].mean())
     return bool(typical >= max(least, 3 / (n_steps * telling.sum()) ** 0.5))

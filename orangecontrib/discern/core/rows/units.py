@@ -58,10 +58,10 @@ def find_unit(data: TrainingData, keys: list[Key], times: list[Key]) -> Found | 
 def find_runs(data: TrainingData, times: list[Key]) -> Found | None:
     """The units of a panel that has lost its unit column: time starts again with each."""
     for time in times:
-        if time.is_time:
+        if time.is_time and not time.is_category:
             steps = np.diff(time.values)
             restarts = steps * np.sign((steps > 0).sum() - (steps < 0).sum()) < 0
-            if 1 <= restarts.sum() <= len(steps) / 4 and (steps == 0).mean() <= 0.05:
+            if 1 <= restarts.sum() <= len(steps) / 2 and (steps == 0).mean() <= 0.05:
                 unit = Key(np.cumsum(np.append(0.0, restarts)), is_category=True)
                 if _tells_apart(unit, time) and _breaks_at(data, restarts):
                     return Found(unit, time)
@@ -155,6 +155,10 @@ def _is_panel(data: TrainingData, unit: Key, time: Key) -> bool:
     """A designed experiment has crossed columns too, but nothing else that drifts within them."""
     if unit.trust and time.is_time:
         return True
+    # A rank in each year's league tells that year's rows apart too.
+    sparse = unit.n_codes * time.n_codes > 1.3 * len(data.target)
+    if sparse and not (unit.is_category or unit.trust) and _has_slope(data, unit):
+        return False
     likeness = _likeness_of_features(data, unit, time)
     drifting = (likeness > 0.2) & (likeness < 1 - 1e-9)
     return len(likeness) > 0 and drifting.mean() >= (0.2 if time.is_time else 0.4)

@@ -74,6 +74,13 @@ class Panel:
             cells = np.where(self._known, self._cells, 0)
             own = np.abs(centred(cells, self._known, self._periods)).max(axis=0)
             shared = own <= 1e-9 * np.abs(cells).max(axis=0)
+            # A unit that stands still follows no period, and must stay tied with its like.
+            starts = np.flatnonzero(places == 0)
+            lowest = np.fmin.reduceat(self._cells, starts)
+            still = lowest == np.fmax.reduceat(self._cells, starts)
+            repeated = self.units.sums(self._known * 1.0) > 1  # One row says nothing either way.
+            still &= repeated | ((still & repeated).sum(axis=0) > repeated.sum(axis=0) / 2)
+            self._means[still] = lowest[still]
             self._rest[:, shared] = self._means[:, shared] = 0
 
     @property
