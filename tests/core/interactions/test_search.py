@@ -97,6 +97,12 @@ def test_outliers_and_gaps_hide_no_pair(random):
     assert named(X, y, ()) == {(0, 1)}
 
 
+@pytest.mark.parametrize("changed", [lambda y: y + 1e9, lambda y: y * 1e300, lambda y: y * (y > 2)])
+def test_the_target_may_be_far_from_zero_or_mostly_zero(random, changed):
+    X = random.normal(size=(2000, 5))
+    assert named(X, changed(X[:, 0] * X[:, 1] + random.normal(0, 0.3, 2000)), ()) == {(0, 1)}
+
+
 @pytest.mark.parametrize("n_classes", [3, 7])
 def test_text_categories_and_many_classes(random, n_classes):
     codes = random.integers(n_classes, size=(3000, 4))

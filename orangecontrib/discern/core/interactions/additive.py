@@ -8,14 +8,14 @@ from scipy.linalg import cho_factor, cho_solve, cholesky, solve_triangular
 from scipy.special import chdtrc, expit
 
 from orangecontrib.discern.core.codings import Codings, Column
-from orangecontrib.discern.core.interactions.views import View
+from orangecontrib.discern.core.interactions.views import View, deviation
 from orangecontrib.discern.core.progress import Callback
 
 _ENTRY = 0.02  # the p-value at which a feature's single effect is fitted
 _CHANCE_ENTRIES = 1  # at most so many are to be expected, however wide the table
 _MAX_CURVES = 600
 _OBSERVATIONS_PER_CURVE = 2.5
-_PENALTY = 0.1  # on log odds, to keep them finite where classes part cleanly
+_PENALTY = 1.0  # on log odds, to keep them finite where classes part cleanly
 _TINY = 1e-7  # relative; lets curves that repeat each other be solved for
 _MAX_STEPS = 25
 _REFINEMENTS, _MAX_DETAILS = 3, 30  # rounds, and curves in each
@@ -50,7 +50,7 @@ def fit_single_effects(
     room = len(curves) + min(view.size / _OBSERVATIONS_PER_CURVE, _MAX_CURVES)
     observed = view.observe(codings.matrix)
     squares = observed**2
-    values = np.full(len(target), 0.0 if view.has_classes else np.median(target))
+    values = np.zeros(len(target))
     fitted, matter = np.zeros((2, len(codings.features)), bool)
     entry = min(_ENTRY, _CHANCE_ENTRIES / len(fitted))
     # Narrow cells would take the level of a unit for the effect of its values.
@@ -131,8 +131,7 @@ def _fit(view: View, curves: np.ndarray, target: np.ndarray, values: np.ndarray)
         if step**2 @ np.abs(latest - weights) <= 0.2 * (errors @ errors) / latest.sum():
             break
     noise = errors @ errors / latest.sum() / max(1 - len(curves) / len(target), 0.1)
-    floor = 1 if view.has_classes else _NOISE_FLOOR * _spread(target - np.median(target)) + 1e-150
-    errors /= max(np.sqrt(noise), floor)
+    errors /= max(np.sqrt(noise), 1 if view.has_classes else _NOISE_FLOOR)
     unmixing = solve_triangular(cholesky(gram, lower=True), np.eye(len(gram)), lower=True)
     return _Fit(values, errors.astype(np.float32), weights.astype(np.float32), unmixing)
 
@@ -145,13 +144,6 @@ def _logistic(target: np.ndarray, fitted: np.ndarray) -> np.ndarray:
 def _huber(target: np.ndarray, fitted: np.ndarray) -> np.ndarray:
     """As least squares, but a miss of more than four deviations counts as one of four."""
     misses = target - fitted
-    limit = 4 * _spread(misses) + 1e-300
+    limit = 4 * max(deviation(misses), _NOISE_FLOOR)
     weights = limit / np.maximum(np.abs(misses), limit)
     return np.array([misses * weights, weights])
-
-
-def _spread(misses: np.ndarray) -> float:
-    """The deviation of normal misses, judged without the largest 5% unless the others are all 0."""
-    sizes = np.abs(misses)
-    place = int(0.95 * (len(sizes) - 1))
-    return float(np.partition(sizes, place)[place] / 2 or sizes.max())

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import betaincc
+from scipy.special import betainc
 
 from orangecontrib.discern.core.interactions.additive import Leftover
 from orangecontrib.discern.core.interactions.views import View
@@ -75,7 +75,7 @@ class Judge:
             rest = count - degrees
             if rest >= 2:
                 share = min(statistic / count, 1 - 1e-9)
-                chance = betaincc(degrees / 2, rest / 2, share) * min(len(products), 2)
+                chance = betainc(rest / 2, degrees / 2, 1 - share) * min(len(products), 2)
                 verdicts.append(Verdict(chance, max(statistic - degrees, 0) / rest))
         p_values, strengths = zip(Verdict(1, 0), *verdicts, strict=True)
         return Verdict(min(p_values), min(max(strengths), 1))

@@ -79,11 +79,13 @@ class View:
         return cells if self.blocks is None else np.add.reduceat(cells, self.starts, axis=-1)
 
     def target(self) -> np.ndarray:
-        """0 and 1, or numbers of about that size."""
+        """0 and 1, or numbers around 0 that deviate by about 1 where they do at all."""
         target = self.data.target[self.sources]
         if self.has_classes:
             return (target == target.max()).astype(float)
-        return self.observe(target / (np.abs(target).max() or 1))
+        target = self.observe(target / (np.abs(target).max() or 1))
+        target -= np.median(target)
+        return target / (deviation(target[target != 0]) if target.any() else 1)
 
     def weights(self) -> np.ndarray:
         weights = self.data.weights[self.rows] / self.data.weights[self.rows].max()
@@ -126,6 +128,12 @@ class View:
         return replace(self, rows=self.rows[chosen], blocks=blocks, earlier=earlier)
 
 
+def deviation(values: np.ndarray) -> float:
+    """From 0, if the values are normal. The largest 5% have no say."""
+    place = int(0.95 * (len(values) - 1))
+    return float(np.partition(np.abs(values), place)[place] / 2)
+
+
 def views(data: TrainingData, structure: Structure) -> list[View]:
     """Those that have enough observations."""
     levels = _levels(data, structure)
@@ -152,7 +160,7 @@ def _levels(data: TrainingData, structure: Structure) -> View:
     blocks = units[rows]
     if structure.dependence is not None and units.max() + 1 < _LEAST_UNITS:
         # Changes soon forget their past, and levels do not.
-        length = round(n_rows ** (1 / 3 if data.classes is None else 1 / 2))
+        length = round(n_rows ** (1 / 3 if data.classes is None else 0.4))
         blocks = blocks + np.arange(n_rows) // length
     return View(data, structure, rows, blocks)
 
