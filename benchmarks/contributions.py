@@ -2,7 +2,7 @@
 
     python -m benchmarks.contributions [TABLE.npz ...]
 
-A table's file holds X, y and the indices `categorical`; a target with over 30 values is a number.
+A table's file holds X, y and the mask `categorical`; a target with over 30 values is a number.
 Without files it takes Orange's heart_disease and housing. Simulated wide tables follow.
 """
 

@@ -1,8 +1,10 @@
 """Stochastic Discrimination through the estimator, an Orange script and the widgets.
 
-    python -m benchmarks.interfaces_learner [ROWS ...]
+    python -m benchmarks.interfaces_learner [TABLE.npz ...]
 
-The tables are simulated. Times are processor time of all threads, in milliseconds.
+A table's file holds X, y, names and the mask `categorical`; a target with over 30 values is a
+number. Without files it takes Orange's heart_disease and housing, and 20,000 simulated rows. Times
+are processor time of all threads, in milliseconds.
 """
 
 import os
@@ -10,33 +12,52 @@ import sys
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from AnyQt.QtCore import QEventLoop, Qt
 from AnyQt.QtWidgets import QApplication
-from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table
+from Orange.data import ContinuousVariable, DiscreteVariable, Domain, Table, Variable
+from sklearn.base import clone
 from sklearn.datasets import make_classification
 
 from benchmarks.measure import print_header, print_row, seconds
-from orangecontrib.discern.classification import StochasticDiscriminationLearner
-from orangecontrib.discern.core import StochasticDiscriminationClassifier
+from orangecontrib.discern.contributions import contributions_table
 from orangecontrib.discern.coverage import coverage_table, replay
+from orangecontrib.discern.modelling import StochasticDiscriminationLearner
 from orangecontrib.discern.rules import covered_data, explain, rules_table
 from orangecontrib.discern.widgets.owcoverage import OWCoverage
 from orangecontrib.discern.widgets.owrules import RULE_COLUMNS, OWRules
 from orangecontrib.discern.widgets.owstochasticdiscrimination import OWStochasticDiscrimination
 
-SIZES = 200, 20_000
-N_FEATURES = 20
+N_EXPLAINED = 100
 
 Job = Callable[[], object]
 
 
-def simulated(n_rows: int) -> Table:
-    X, y = make_classification(n_rows, N_FEATURES, n_informative=10, random_state=0)
-    features = [ContinuousVariable(f"x{column}") for column in range(N_FEATURES)]
-    return Table.from_numpy(Domain(features, DiscreteVariable("y", ("a", "b"))), X, y)
+def tables(paths: list[str]) -> list[Table]:
+    if paths:
+        return [as_table(Path(path).stem, **np.load(path)) for path in paths]
+    X, y = make_classification(20_000, 20, n_informative=10, random_state=0)
+    simulated = as_table("simulated", X, y, [f"x{at}" for at in range(20)], [False] * 20)
+    return [Table("heart_disease"), Table("housing"), simulated]
+
+
+def as_table(
+    title: str, X: np.ndarray, y: np.ndarray, names: Any, categorical: Any, **_: Any
+) -> Table:
+    def variable(name: str, column: np.ndarray, has_codes: bool) -> Variable:
+        if has_codes:
+            return DiscreteVariable(
+                name, [f"v{code}" for code in range(int(np.nanmax(column)) + 1)]
+            )
+        return ContinuousVariable(name)
+
+    features = [variable(str(name), X[:, at], categorical[at]) for at, name in enumerate(names)]
+    table = Table.from_numpy(Domain(features, variable("target", y, len(np.unique(y)) <= 30)), X, y)
+    table.name = title
+    return table
 
 
 def opened(kind: type) -> Any:
@@ -67,7 +88,7 @@ def milliseconds(job: Job | None) -> str:
 
 def compare_interfaces(data: Table, model: Any, fitter: Any, coverage: Any, rules: Any) -> None:
     estimator, row, X, y = model.estimator, data[:1], data.X, data.Y
-    listed, steps = rules_table(model), replay(model, "a", row).steps
+    listed, some = rules_table(model), data[:N_EXPLAINED]
 
     def list_rules() -> None:
         send(rules, model=None)
@@ -83,17 +104,12 @@ def compare_interfaces(data: Table, model: Any, fitter: Any, coverage: Any, rule
 
     jobs: dict[str, tuple[Job | None, ...]] = {
         "Fit": (
-            lambda: StochasticDiscriminationClassifier(n_jobs=-1).fit(X, y),
+            lambda: clone(estimator).fit(X, y),
             lambda: StochasticDiscriminationLearner()(data),
             lambda: send(fitter, data=data),
         ),
-        "Predict all rows": (lambda: estimator.predict_proba(X), lambda: model(data, 1), None),
-        "Predict one row": (lambda: estimator.predict_proba(X[:1]), lambda: model(row, 1), None),
-        "Coverage and its replay": (
-            lambda: (estimator.coverage(X), estimator.replay(0, X, y, steps=steps)),
-            lambda: (coverage_table(model, data), replay(model, "a", data)),
-            lambda: send(coverage, model=model, data=data),
-        ),
+        "Predict all rows": (lambda: estimator.predict(X), lambda: model(data), None),
+        "Predict one row": (lambda: estimator.predict(X[:1]), lambda: model(row), None),
         "Word all rules": (None, lambda: rules_table(model), list_rules),
         "Rows of one rule": (
             lambda: estimator.covered_rows(X, [0]),
@@ -105,8 +121,21 @@ def compare_interfaces(data: Table, model: Any, fitter: Any, coverage: Any, rule
             lambda: explain(model, row, listed),
             lambda: send(rules, data=row),
         ),
+        "Explain one row, from a new model": (None, lambda: explain(model, row), None),
+        f"Contributions of {N_EXPLAINED} rows": (
+            lambda: estimator.contributions(some.X),
+            lambda: contributions_table(model, some),
+            None,
+        ),
     }
-    print_header(f"{len(data):,} rows, {model.n_rules:,} rules", "Estimator", "Script", "Widget")
+    if data.domain.has_discrete_class:
+        jobs["Coverage and its replay"] = (
+            lambda: (estimator.coverage(X), estimator.replay(0, X, y)),
+            lambda: (coverage_table(model, data), replay(model, model.ruleset_classes[0], data)),
+            lambda: send(coverage, model=model, data=data),
+        )
+    title = f"{data.name}: {len(data):,} rows, {model.n_rules:,} rules"
+    print_header(title, "Estimator", "Script", "Widget")
     for name, interfaces in jobs.items():
         print_row([name, *map(milliseconds, interfaces)])
 
@@ -114,6 +143,7 @@ def compare_interfaces(data: Table, model: Any, fitter: Any, coverage: Any, rule
 def time_gestures(data: Table, model: Any, coverage: Any, rules: Any) -> None:
     """How long the window is busy after a click, painting included."""
     send(rules, model=model, data=None)
+    results = rules.rule_view.model().results
     view, rng = rules.rule_view, np.random.default_rng(0)
     columns = [column.name for column in RULE_COLUMNS]
 
@@ -121,9 +151,9 @@ def time_gestures(data: Table, model: Any, coverage: Any, rules: Any) -> None:
         slider.setValue((slider.value() + rng.integers(1, slider.maximum())) % slider.maximum())
 
     def sort(name: str) -> None:
-        view.show_table(None)  # forgets the orders found so far
+        view.show_results(None)  # forgets the orders found so far
         view.sortByColumn(columns.index(name), Qt.AscendingOrder)
-        view.show_table(rules.listing.distinct)
+        view.show_results(results)
 
     def reverse() -> None:
         header = view.horizontalHeader()
@@ -136,8 +166,7 @@ def time_gestures(data: Table, model: Any, coverage: Any, rules: Any) -> None:
         view.selectAll()
 
     def scatter_selection() -> None:
-        listed = rules.listing.distinct
-        view.show_table(listed, selected=np.arange(len(listed) // 2))
+        view.show_results(results, selected=np.arange(len(rules.listing.distinct) // 2))
 
     def filter_by(index: int) -> None:
         rules.features.combo.setCurrentIndex(index)
@@ -146,7 +175,7 @@ def time_gestures(data: Table, model: Any, coverage: Any, rules: Any) -> None:
     gestures = {
         "Coverage: move the slider": partial(move, coverage.slider),
         "Rules: scroll": partial(move, view.verticalScrollBar()),
-        "Rules: sort by a number": partial(sort, "Class share"),
+        "Rules: sort by a number": partial(sort, "Length"),
         "Rules: sort by text": partial(sort, "Rule"),
         "Rules: reverse the order": reverse,
         "Rules: filter by a feature": partial(filter_by, 1),
@@ -176,12 +205,11 @@ def time_cancelling(data: Table, fitter: Any) -> None:
     print_row(["Cancel a fit, by the clock", f"{1000 * max(waits):,.1f}"])
 
 
-def main(sizes: list[int]) -> None:
+def main(paths: list[str]) -> None:
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     application = QApplication([])
     fitter, coverage, rules = map(opened, (OWStochasticDiscrimination, OWCoverage, OWRules))
-    for n_rows in sizes:
-        data = simulated(n_rows)
+    for data in tables(paths):
         model = StochasticDiscriminationLearner()(data)
         compare_interfaces(data, model, fitter, coverage, rules)
     time_gestures(data, model, coverage, rules)
@@ -190,4 +218,4 @@ def main(sizes: list[int]) -> None:
 
 
 if __name__ == "__main__":
-    main([int(size) for size in sys.argv[1:]] or list(SIZES))
+    main(sys.argv[1:])
