@@ -138,6 +138,8 @@ def test_an_explanation_agrees_with_the_prediction_and_the_printed_rules(method)
     assert explanation.classes.get_column("Probability") == pytest.approx(probabilities)
     covering = rules[cover_matrix(rules, row)[:, 0]]
     assert np.array_equal(explanation.rules.X, covering.X, equal_nan=True)
+    assert np.array_equal(explanation.rules.metas, covering.metas)
+    assert np.array_equal(explain(model, row, rules).rules.metas, covering.metas)
     counts = np.bincount(covering.get_column("Class").astype(int), minlength=3)
     assert np.array_equal(explanation.classes.get_column("Covering rules"), counts)
 

@@ -50,6 +50,12 @@ def rules_table(
 ) -> Table:
     """One row per rule, with its points and the shares of the training rows that it covers."""
     rules = _listable(model).rules_
+    return _tabulated(model, rules, np.arange(model.n_rules), progress_callback)
+
+
+def _tabulated(
+    model: RuleModel, rules: Any, indices: np.ndarray, callback: Callable[[float], object]
+) -> Table:
     if isinstance(model, StochasticDiscriminationModel):
         figures = {
             CLASS: model.ruleset_codes[rules.ruleset],
@@ -66,10 +72,10 @@ def rules_table(
             "Below mean": np.where(raises, rules.rest_share, rules.class_share),
         }
     columns = {
-        "Index": np.arange(len(rules.ruleset)),
+        "Index": indices,
         **figures,
         "Points": rules.points,
-        "Rule": rule_texts(rules, model.domain.attributes, progress_callback),
+        "Rule": rule_texts(rules, model.domain.attributes, callback),
     }
     return result_table("Rules", columns, model.domain.class_var)
 
@@ -142,7 +148,11 @@ def explain(
     if len(row) != 1:
         raise ValueError(f"An explanation is for one row, but the data has {len(row)}.")
     estimator, values = _listable(model), model.features_of(row)
-    covering = (rules_table(model) if rules is None else rules)[estimator.covering_rules(values)]
+    indices = estimator.covering_rules(values)
+    if rules is None:
+        covering = _tabulated(model, estimator.rules_.take(indices), indices, dummy_callback)
+    else:
+        covering = rules[indices]
     moves, base_rate = np.full(values.shape[1], np.nan), np.nan
     if background is not None or estimator.frequencies_ is not None:
         found = contributions(model, row, class_name, background)

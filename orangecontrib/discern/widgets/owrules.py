@@ -36,7 +36,7 @@ from orangecontrib.discern.widgets.outcomes import (
 )
 from orangecontrib.discern.widgets.plots import Plot
 from orangecontrib.discern.widgets.printing import PrintingMixin
-from orangecontrib.discern.widgets.resultmodel import COUNT, PERCENT, Bar, Column, Results
+from orangecontrib.discern.widgets.resultmodel import COUNT, NO_ROWS, PERCENT, Bar, Column, Results
 from orangecontrib.discern.widgets.resultview import ResultView
 from orangecontrib.discern.widgets.viewer import ModelViewer
 
@@ -61,15 +61,11 @@ class Listing(NamedTuple):
     model: RuleModel
     rules: Table
     distinct: Table  # what the widget lists
+    indices: np.ndarray  # the model's index of each distinct rule
     checksum: int  # tells whether a saved selection is of these rules
 
-    @property
-    def indices(self) -> np.ndarray:
-        """The model's index of each distinct rule."""
-        return self.distinct.get_column("Index").astype(int)
-
     def rows_of(self, indices: ArrayLike) -> np.ndarray:
-        return np.flatnonzero(np.isin(self.indices, indices))
+        return np.flatnonzero(np.isin(self.indices, np.asarray(indices, int), kind="table"))
 
 
 def inspect_model(
@@ -84,7 +80,10 @@ def inspect_model(
         rules = rules_table(model, callback)
         # Without the points, which the checksums in workflows of settings version 1 lack.
         checksum = zlib.crc32(rules.X[:, :-1].tobytes())
-        listing = Listing(model, rules, distinct_rules(rules), checksum)
+        distinct = distinct_rules(rules)
+        listing = Listing(
+            model, rules, distinct, distinct.get_column("Index").astype(int), checksum
+        )
     if data is None or len(data) != 1:
         return listing, None
     return listing, explain(model, data, listing.rules, class_name, background)
@@ -185,7 +184,7 @@ class OWRules(PrintingMixin, ModelViewer):
     def _inspect(self) -> None:
         self._is_listed = self._rules_are_sent = False
         self.explanation = None
-        self.rule_view.show_results(None)
+        self.rule_view.show_results(self._results, NO_ROWS)
         self.explanation_view.clear()
         self._describe()
         if self.model is None:
@@ -231,12 +230,12 @@ class OWRules(PrintingMixin, ModelViewer):
             class_name = class_name or explanation.prediction
         wanted = find_rules(self.model, class_name, self.features.value)
         if explanation is not None:
-            wanted = wanted[np.isin(wanted, explanation.rules.get_column("Index"))]
+            wanted = wanted[np.isin(wanted, explanation.rules.get_column("Index").astype(int))]
         rows, selected = map(self.listing.rows_of, (wanted, self.selection))
         # The order among ties, and while the sorted column is one that this model lacks.
         sizes = np.nan_to_num(np.abs(self.listing.distinct.get_column("Points")[rows]))
         rows = rows[np.argsort(-sizes, kind="stable")]
-        self.rule_view.show_results(self._results, rows, np.intersect1d(selected, rows))
+        self.rule_view.show_results(self._results, rows, selected[np.isin(selected, rows)])
         self._rules_are_sent = False
         self._describe()
 

@@ -58,12 +58,33 @@ class RuleTable(NamedTuple):
 
     def covering(self, row: np.ndarray) -> np.ndarray:
         """The rules whose conditions one row of encoded values meets."""
-        own, value = row[self.feature], self.value
-        known = ~np.isnan(own)
-        outcomes = own > value, own <= value, own == value, (own != value) & known, known, ~known
-        failed = ~np.choose(self.operator, outcomes)
-        n_failed = np.bincount(self.rule_of_condition[failed], minlength=len(self.ruleset))
-        return np.flatnonzero(n_failed == 0)
+        lengths = np.diff(self.offsets)
+        covers, tried = np.ones(len(lengths), bool), np.arange(len(lengths))
+        # Most rules fail early, so each further condition is tried only on those still left.
+        for place in range(lengths.max(initial=0)):
+            tried = tried[covers[tried] & (lengths[tried] > place)]
+            at = self.offsets[tried] + place
+            own, value = row[self.feature[at]], self.value[at]
+            known = ~np.isnan(own)
+            met = own > value, own <= value, own == value, (own != value) & known, known, ~known
+            covers[tried] = np.choose(self.operator[at], met)
+        return np.flatnonzero(covers)
+
+    def take(self, rules: np.ndarray) -> "RuleTable":
+        """Some rules, by their positions."""
+        lengths = np.diff(self.offsets)[rules]
+        offsets = np.append(0, lengths.cumsum())
+        at = np.repeat(self.offsets[rules] - offsets[:-1], lengths) + np.arange(offsets[-1])
+        return RuleTable(
+            self.ruleset[rules],
+            self.class_share[rules],
+            self.rest_share[rules],
+            offsets,
+            self.feature[at],
+            self.operator[at],
+            self.value[at],
+            self.points[rules],
+        )
 
 
 class ListedRules:
