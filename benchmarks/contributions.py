@@ -25,7 +25,7 @@ from orangecontrib.discern.tables import declared_values
 
 N_EXPLAINED, N_BACKGROUND = 5, 50
 MOST_FOR_ALL_SETS = 14  # features; with more, the reference is a long run of random orders
-N_ORDERS = 2000
+N_ORDERS = 5000
 MOST_CELLS = 2 * 10**8  # that the reference may predict for one row
 
 
@@ -42,10 +42,12 @@ def by_all_sets(model: Any, row: np.ndarray, background: np.ndarray) -> np.ndarr
 def by_orders(model: Any, row: np.ndarray, background: np.ndarray) -> np.ndarray:
     rng, count, found = np.random.default_rng(7), len(row), []
     for _ in range(np.clip(MOST_CELLS // count**2, len(background), N_ORDERS) // len(background)):
-        for other in background:
-            turns = rng.permutation(count)
-            walk = np.where(turns < np.arange(count + 1)[:, None], row, other)
-            found.append(np.diff(model.predict_encoded(walk), axis=0)[turns])
+        for others in np.array_split(background, min(len(background), count**2 // 10_000 + 1)):
+            turns = rng.random(others.shape).argsort(axis=1)
+            walks = np.where(turns < np.arange(count + 1)[:, None, None], row, others)
+            predicted = model.predict_encoded(walks.reshape(-1, count))
+            changes = np.diff(predicted.reshape(count + 1, len(others), -1), axis=0)
+            found += [changes[own, walk] for walk, own in enumerate(turns)]
     return np.mean(found, axis=0)
 
 

@@ -119,10 +119,10 @@ class TestRules(ViewerCases, LearningWidgetTest):
             assert each.horizontalScrollBar().maximum() == 0
         self.send(data=mixed())
         self.sort("Length")
+        QTest.qWait(50)  # for the room that the explanation leaves
         view.scrollToBottom()
-        QTest.qWait(50)
         last = view.model().index(len(view.shown) - 1, 1)
-        assert view.visualRect(last).bottom() <= view.viewport().height()
+        self.wait_until(lambda: view.visualRect(last).bottom() <= view.viewport().height())
 
     def check_contributions(self, expected):
         view, conditions = self.widget.explanation_view.contributions, expected.conditions

@@ -46,6 +46,9 @@ class ExplanationView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.label = QLabel(textFormat=Qt.RichText, wordWrap=True)
+        self.label.setToolTip(
+            "The base rate is the mean prediction for the training rows, or for Background Data"
+        )
         self.contributions = ResultView(CONTRIBUTION_COLUMNS, "Value")
         self.contributions.setSortingEnabled(False)  # the totals run in one order
         self.classes = ResultView(CLASS_COLUMNS, "Class")
@@ -54,6 +57,8 @@ class ExplanationView(QWidget):
         grid.addWidget(self.label, 0, 0, 1, 2)
         grid.addWidget(self.contributions, 1, 0)
         grid.addWidget(self.classes, 1, 1)
+        grid.addWidget(QLabel("Rules that cover the row:"), 2, 0)
+        grid.setRowStretch(1, 1)
         grid.setColumnStretch(0, 3)
         self._grid = grid
         self._chart: _Chart | None = None

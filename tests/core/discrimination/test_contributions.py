@@ -9,7 +9,7 @@ from orangecontrib.discern.core import (
     StochasticDiscriminationClassifier,
     StochasticDiscriminationRegressor,
 )
-from orangecontrib.discern.core.rules.shapley import MOST_STEPS, shapley_values
+from orangecontrib.discern.core.rules.shapley import MOST_STEPS, Background, shapley_values
 from tests import naive
 
 each_kind = pytest.mark.parametrize("kind", ["guided", "classic", "number"])
@@ -60,6 +60,20 @@ def test_without_a_background_they_are_much_the_same_and_depend_on_the_row_alone
     assert np.array_equal(model.contributions(X[4:5])[0], found[4])
 
 
+@pytest.mark.parametrize(
+    "kind", [StochasticDiscriminationClassifier, StochasticDiscriminationRegressor]
+)
+def test_the_base_rate_is_the_observed_one_although_features_go_together(kind):
+    """Three near-copies are all high in 3 rows of 10, but drawn apart in fewer than 1."""
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(2000, 1)) + 0.5 * rng.normal(size=(2000, 3))
+    y, weights = (X.min(axis=1) > 0).astype(int), np.where(X[:, 0] > 1, 0.5, 1)
+    model = kind().fit(X, y, weights)
+    base_rate = model.predict_encoded(X[:1])[0] - model.contributions(X[:1])[0].sum(axis=0)
+    assert base_rate == pytest.approx(model.base_rate_, abs=1e-5)
+    assert np.ravel(base_rate)[-1] == pytest.approx(np.average(y, weights=weights), abs=0.01)
+
+
 def test_a_frame_is_read_as_in_predicting():
     frame = pd.DataFrame({"town": list("abc") * 20, "noise": np.arange(60.0) % 7})
     model = StochasticDiscriminationRegressor().fit(frame, 9.0 * (frame.town == "b"))
@@ -81,7 +95,9 @@ def test_with_thousands_of_features_the_work_is_bounded_and_the_used_ones_are_ri
         return rows @ slopes
 
     row = rng.normal(size=(1, 3000))
-    found = shapley_values(predict, row, background, slopes**2, lambda share: None)[0]
+    found = shapley_values(
+        predict, row, Background.of(predict, background), slopes**2, lambda share: None
+    )[0]
     exact = slopes * (row[0] - background.mean(axis=0))
     assert sum(n_predicted) < 100 * MOST_STEPS
     assert found == pytest.approx(exact, abs=0.15)

@@ -9,13 +9,18 @@ from sklearn.utils.validation import check_is_fitted
 
 from orangecontrib.discern.core.columns import read_only
 from orangecontrib.discern.core.encoding import Categories
-from orangecontrib.discern.core.inputs import TrainingData, prediction_values, training_data
+from orangecontrib.discern.core.inputs import (
+    TrainingData,
+    prediction_values,
+    row_weights,
+    training_data,
+)
 from orangecontrib.discern.core.parameters import generator
 from orangecontrib.discern.core.progress import Callback, stage
 from orangecontrib.discern.core.rows.labels import Labels
 from orangecontrib.discern.core.rules.frequencies import Frequencies
 from orangecontrib.discern.core.rules.listing import ListedRules, RuleTable
-from orangecontrib.discern.core.rules.shapley import shapley_values, stand_ins
+from orangecontrib.discern.core.rules.shapley import Background, shapley_values, stand_ins
 from orangecontrib.discern.core.rules.storage import State, opening, sealed
 
 _ABOUT_THE_DATA = (
@@ -25,6 +30,7 @@ _ABOUT_THE_DATA = (
     "feature_names_in_",
     "n_left_out_",
     "n_infinite_",
+    "base_rate_",
 )
 
 
@@ -146,6 +152,7 @@ class DiscriminationEstimator(RuleEstimator):
     random_state: Any
     feature_importances_: np.ndarray
     frequencies_: Frequencies | None
+    base_rate_: Any  # the mean held-out prediction; NaN if no rows were held out
 
     def fit(
         self,
@@ -186,6 +193,7 @@ class DiscriminationEstimator(RuleEstimator):
         request.callback(1.0)
         self._describe(data)
         self._adopt(model)
+        self.base_rate_ = _mean(held_out, row_weights(sample_weight, len(held_out)))
         return held_out
 
     def contributions(
@@ -194,22 +202,20 @@ class DiscriminationEstimator(RuleEstimator):
         """How far each feature moves each row's prediction from the base rate: Shapley values.
 
         They are (rows, features, classes) in probability, or (rows, features) for numbers. The
-        base rate is the mean prediction for the `background` rows. Without any, stand-ins are
-        drawn from the training rows' frequencies of values, each column on its own.
+        base rate is the mean prediction for the `background` rows. Without any it is `base_rate_`,
+        and stand-ins are drawn from the frequencies of values in training.
         """
-        values = self.encode(X)
+        values, predict = self.encode(X), self.predict_encoded
         if background is not None:
-            others = self.encode(background)
+            others = Background.of(predict, self.encode(background))
         elif self.frequencies_ is not None:
-            others = stand_ins(self.frequencies_, self.n_features_in_)
+            others = stand_ins(predict, self.frequencies_, self.n_features_in_, self.base_rate_)
         else:
             raise ValueError(
                 "This model was saved in format 1, which does not say what values are typical. "
                 "Give background rows, such as those that it was fitted on."
             )
-        return shapley_values(
-            self.predict_encoded, values, others, self.feature_importances_, stage(callback)
-        )
+        return shapley_values(predict, values, others, self.feature_importances_, stage(callback))
 
     def predict_encoded(self, values: np.ndarray) -> np.ndarray:
         raise NotImplementedError
@@ -220,3 +226,10 @@ class DiscriminationEstimator(RuleEstimator):
         It imports what it needs, so that opening and using a model loads nothing that fits one.
         """
         raise NotImplementedError
+
+
+def _mean(held_out: np.ndarray, weights: np.ndarray) -> Any:
+    known = ~np.isnan(held_out.reshape(len(held_out), -1)[:, 0])
+    if not known.any():
+        return np.full(held_out.shape[1:], np.nan)[()]
+    return weights[known] / weights[known].sum() @ held_out[known]

@@ -75,15 +75,15 @@ class RuleTable(NamedTuple):
         lengths = np.diff(self.offsets)[rules]
         offsets = np.append(0, lengths.cumsum())
         at = np.repeat(self.offsets[rules] - offsets[:-1], lengths) + np.arange(offsets[-1])
-        return RuleTable(
-            self.ruleset[rules],
-            self.class_share[rules],
-            self.rest_share[rules],
-            offsets,
-            self.feature[at],
-            self.operator[at],
-            self.value[at],
-            self.points[rules],
+        return self._replace(
+            ruleset=self.ruleset[rules],
+            class_share=self.class_share[rules],
+            rest_share=self.rest_share[rules],
+            offsets=offsets,
+            feature=self.feature[at],
+            operator=self.operator[at],
+            value=self.value[at],
+            points=self.points[rules],
         )
 
 

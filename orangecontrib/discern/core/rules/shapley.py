@@ -5,33 +5,74 @@ order. The change in the prediction at each step goes to that feature, and walks
 """
 
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from scipy.optimize import minimize
+from scipy.special import logsumexp, softmax
 
 from orangecontrib.discern.core.progress import Callback
 from orangecontrib.discern.core.rules.frequencies import Frequencies
 
 MOST_STEPS = 256  # in a walk; with more features, the least used ones move together in one step
-_STEPS_PER_ROW = 8192
+_STEPS_PER_ROW = 16_384
 _CELLS_PER_ROW = 2**26  # steps × features
 _FEWEST_WALKS, _AMPLE_WALKS, _MOST_WALKS = 16, 128, 512
 _STAND_INS = 2048
+_STEEPEST_TILT = 5  # or a base rate out of their reach would put all weight on one stand-in
 _CELLS_AT_ONCE = 2**19
 
 Predict: TypeAlias = Callable[[np.ndarray], np.ndarray]
 
 
-def stand_ins(frequencies: Frequencies, n_features: int) -> np.ndarray:
-    """A background for a model that has no rows. It is the same every time."""
-    n_rows = np.clip(_CELLS_AT_ONCE // n_features, _AMPLE_WALKS, _STAND_INS)
-    return frequencies.draw(int(n_rows), n_features, np.random.default_rng(0))
+class Background(NamedTuple):
+    """The rows against which others are explained."""
+
+    rows: np.ndarray
+    predicted: np.ndarray  # (rows,) or (rows, classes)
+    weights: np.ndarray  # they add up to 1
+
+    @classmethod
+    def of(cls, predict: Predict, rows: np.ndarray) -> "Background":
+        if not len(rows):
+            raise ValueError("The background has no rows.")
+        return cls(rows, predict(rows), np.full(len(rows), 1 / len(rows)))
+
+    @property
+    def outputs(self) -> np.ndarray:
+        return self.predicted.reshape(len(self.rows), -1)
+
+
+def stand_ins(
+    predict: Predict, frequencies: Frequencies, n_features: int, base_rate: np.ndarray
+) -> Background:
+    """A background for a model that has no rows. It is the same every time.
+
+    Its columns are drawn independently, which shifts the mean prediction. So its rows get the most
+    even weights that restore `base_rate`: those exponential in the prediction.
+    """
+    n_rows = int(np.clip(_CELLS_AT_ONCE // n_features, _AMPLE_WALKS, _STAND_INS))
+    drawn = Background.of(predict, frequencies.draw(n_rows, n_features, np.random.default_rng(0)))
+    offsets = drawn.outputs - base_rate
+    if not np.isfinite(offsets).all() or not offsets.any():
+        return drawn
+    offsets /= np.abs(offsets).max()
+    offsets /= np.sqrt(np.square(offsets).sum(axis=1).mean())
+
+    def cost(tilt: np.ndarray) -> tuple[float, np.ndarray]:
+        """It is least where its slope, the weighted mean offset, is 0."""
+        return logsumexp(offsets @ tilt), softmax(offsets @ tilt) @ offsets
+
+    flat = np.zeros(offsets.shape[1])
+    bounds = [(-_STEEPEST_TILT, _STEEPEST_TILT)] * len(flat)
+    tilt = minimize(cost, flat, jac=True, bounds=bounds, tol=1e-12).x
+    return drawn._replace(weights=softmax(offsets @ tilt))
 
 
 def shapley_values(
     predict: Predict,
     rows: np.ndarray,
-    background: np.ndarray,
+    background: Background,
     importances: np.ndarray,
     callback: Callback,
 ) -> np.ndarray:
@@ -39,11 +80,8 @@ def shapley_values(
 
     Each row takes the same walks, so its values do not depend on the other rows.
     """
-    if not len(background):
-        raise ValueError("The background has no rows.")
-    predicted = predict(background)
-    walks = _Walks(predict, background, predicted.reshape(len(background), -1), importances)
-    values = np.empty((*rows.shape, *predicted.shape[1:]))
+    walks = _Walks(predict, background, importances)
+    values = np.empty((*rows.shape, *background.predicted.shape[1:]))
     for index, row in enumerate(rows):
         callback(index / len(rows))
         values[index] = walks.to(row).reshape(values.shape[1:])
@@ -53,27 +91,22 @@ def shapley_values(
 class _Walks:
     """Where the walks start, and in which order they take their steps."""
 
-    def __init__(
-        self,
-        predict: Predict,
-        background: np.ndarray,
-        predicted: np.ndarray,
-        importances: np.ndarray,
-    ) -> None:
-        n_features = background.shape[1]
+    def __init__(self, predict: Predict, background: Background, importances: np.ndarray) -> None:
+        predicted, n_features = background.outputs, background.rows.shape[1]
         n_steps = min(n_features, MOST_STEPS)
         n_walks = np.clip(_STEPS_PER_ROW // n_steps, _AMPLE_WALKS, _MOST_WALKS)
         n_walks = max(min(n_walks, _CELLS_PER_ROW // (n_steps * n_features)), _FEWEST_WALKS)
         # At even intervals along the predictions, so that the starts resemble the whole.
         ranked = np.lexsort((predicted.max(axis=1), predicted.argmax(axis=1)))
-        starts = ranked[((np.arange(n_walks) + 0.5) * len(ranked) / n_walks).astype(int)]
+        places = (np.arange(n_walks) + 0.5) / n_walks
+        starts = ranked[np.searchsorted(background.weights[ranked].cumsum(), places)]
         # Neighbours take opposite orders: what one overstates of a pair, the other understates.
         keys = np.random.default_rng(1).random((n_walks, n_steps))
         keys[1::2] = -keys[:-1:2]
         self._order = np.argsort(keys, axis=1, kind="stable")  # the step at each turn
         self._turns = np.argsort(self._order, axis=1).astype(np.uint8)  # the turn of each step
-        self._starts, self._at_start = background[starts], predicted[starts]
-        self._shortfall = self._at_start.mean(axis=0) - predicted.mean(axis=0)
+        self._starts, self._at_start = background.rows[starts], predicted[starts]
+        self._shortfall = self._at_start.mean(axis=0) - background.weights @ predicted
         self._predict, self._importances = predict, importances
 
     def to(self, row: np.ndarray) -> np.ndarray:
@@ -99,8 +132,8 @@ class _Walks:
 
         step = self._order[walk, turn]
         means = np.column_stack([np.bincount(step, each, n_steps) for each in changes.T]) / n_walks
-        # The walks start a little off the base rate. The steps that vary most make up for it.
-        spread = np.bincount(step, np.square(changes).sum(axis=1), n_steps)
+        # The walks start a little off the base rate. The steps that change most make up for it.
+        spread = np.bincount(step, np.abs(changes).sum(axis=1), n_steps)
         means += np.outer(_shares(spread), self._shortfall)
         return means[step_of] * part[:, None]
 
