@@ -102,6 +102,7 @@ class Ranker:
                 warnings.warn(misread_message(misread), MisreadWarning, stacklevel=2)
         arguments = fit_arguments(data)
         study = self._estimator(data.domain).study(*arguments, labels=labels_of(data))
+        (progress_callback or dummy_callback)(0.0)  # a chance to cancel
         if on_partial is not None:
             _ = study.directions  # Now, lest whoever shows the results has to wait for them.
         partial = on_partial and _now_and_then(on_partial, data.domain, study)

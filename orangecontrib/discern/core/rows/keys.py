@@ -61,7 +61,7 @@ class Key:
     def counts_up(self) -> bool:
         """Whether its numbers look handed out rather than measured: most steps are the least."""
         steps = np.diff(np.unique(self.values[self.values == self.values]))
-        return len(steps) > 0 and bool(np.median(steps) <= 1.1 * steps.min())
+        return len(steps) > 0 and bool((steps == steps.min()).mean() >= 0.7)
 
 
 class Grouping(NamedTuple):
@@ -126,7 +126,13 @@ class Keys:
         columns = np.arange(width)
         columns = columns[np.minimum(columns, width - 1 - columns) < _AT_EACH_EDGE]
         low, high, n_missing = (part[columns] for part in self._data.summary)
-        columns = columns[(low < high) & (n_missing <= len(self._data.target) / 10)]
+        n_rows = len(self._data.target)
+        varied = (low < high) & (n_missing <= n_rows / 10)
+        # A few values make no key, unless another column has enough to tell their rows apart.
+        spans = high / 2 - low / 2
+        if not len(self._names) and 16 * spans.max(initial=0) < 0.9 * n_rows - 8:
+            varied &= spans >= 3.5
+        columns = columns[varied]
         first = self._data.values[:8, columns]
         whole = ~(first > np.floor(first)).any(axis=0)
         whole |= np.array([self._is_time(column) for column in columns.tolist()], bool)

@@ -73,4 +73,8 @@ def some_features(data: TrainingData, count: int, without: tuple[int, ...] = ())
 
 def evenly(n_rows: int, count: int) -> np.ndarray:
     """At most `count` rows, from all over the table."""
-    return np.arange(n_rows) if n_rows <= count else np.arange(count) * n_rows // count
+    if n_rows <= count:
+        return np.arange(n_rows)
+    places = np.arange(count)
+    # A fixed stride could keep in step with a pattern in the rows.
+    return places * n_rows // count + places * 7919 % (n_rows // count)

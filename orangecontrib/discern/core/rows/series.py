@@ -8,7 +8,7 @@ import numpy as np
 
 from orangecontrib.discern.core.inputs import TrainingData
 from orangecontrib.discern.core.rows.keys import Key
-from orangecontrib.discern.core.rows.scales import centred_ranks, evenly, some_features
+from orangecontrib.discern.core.rows.scales import centred_ranks, evenly, some_features, tamed
 
 _SAMPLE_STEPS, _SAMPLE_FEATURES = 300, 24
 
@@ -54,28 +54,32 @@ def _persists(data: TrainingData, order: np.ndarray, time: Key) -> bool:
     before, after = cells[:n_steps], cells[n_steps:]
     known = (before == before) & (after == after)
     telling = known.sum(axis=0) >= max(5, n_steps / 4)
-    moving = ((before != after) & known).sum(axis=0) >= 0.6 * known.sum(axis=0)
+    moving = ((before != after) & known).sum(axis=0) >= 0.5 * known.sum(axis=0)
+    # A feature that only ever rises, or only falls, may be what the table was sorted by.
+    telling &= (before < after).any(axis=0) & (before > after).any(axis=0) | ~moving
     if not telling.any() or moving[telling].mean() < (0.1 if time.is_time else 0.5):
         return False
     # Sorting by the target or by a feature makes whatever goes with either look persistent.
     place = np.concatenate([steps, steps + 1]) / len(order)
     if data.classes is not None and len(data.classes) <= n_steps / 5:
         target = data.target[rows, None] == np.arange(len(data.classes))
-    ranks = centred_ranks(cells)
+    levels = np.nan_to_num(tamed(cells))  # Ranks would hide the wiggles around a trend.
+    levels = (levels - levels.mean(axis=0)) / (levels.std(axis=0) + 1e-300)
     givens = np.column_stack([np.ones(len(rows)), place, *([] if time.is_time else [target])])
     # So do batches of like size, if the features all measure that one thing.
-    size = ranks[:, moving] @ np.sign(ranks[:, moving].T @ ranks[:, moving.argmax()])
+    size = levels[:, moving] @ np.sign(levels[:, moving].T @ levels[:, moving.argmax()])
     if not time.is_time and moving.sum() >= 5 and size.var() > 0.8 * moving.sum() ** 2:
         givens = np.column_stack([givens, size])
-    rest = ranks - givens @ np.linalg.lstsq(givens, ranks, rcond=None)[0]
+    rest = levels - givens @ np.linalg.lstsq(givens, levels, rcond=None)[0]
     rest[np.isnan(cells)] = np.nan
-    trending = np.abs(centred_ranks(place[:, None]).T @ ranks)[0] > 0.98 * len(rows)
-    persistence = np.where(trending[telling], 1.0, _step_correlation(rest[:, telling]))
-    persistence *= moving[telling]
+    persistence = _step_correlation(rest[:, telling]) * moving[telling]
     if time.is_time:
         typical, least = np.quantile(persistence[moving[telling]], 0.7), 0.25
     else:  # The more features stand still, as in a grid, the clearer the others must be.
         typical, least = np.median(persistence), 0.4 + 0.5 * (1 - moving[telling].mean())
+    # Taking out the givens lowers the correlation in a short table by about this much.
+    typical += givens.shape[1] / n_steps
+    least *= n_steps / (n_steps + 25)
     return bool(typical >= max(least, 3 / (n_steps * telling.sum()) ** 0.5))
 
 

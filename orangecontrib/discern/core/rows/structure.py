@@ -11,7 +11,13 @@ from orangecontrib.discern.core.rows.copies import find_copies
 from orangecontrib.discern.core.rows.keys import Key, Keys
 from orangecontrib.discern.core.rows.labels import Labels
 from orangecontrib.discern.core.rows.series import find_series
-from orangecontrib.discern.core.rows.units import find_runs, find_unit, namesakes, time_within
+from orangecontrib.discern.core.rows.units import (
+    find_runs,
+    find_unit,
+    other_clocks,
+    other_names,
+    time_within,
+)
 
 
 @dataclass(frozen=True)
@@ -113,8 +119,8 @@ def _chosen(
 
 
 def _assemble(unit: Key | None, time: Key | None, others: list[Key]) -> Structure:
-    named = [key for key in (unit, time) if key]
-    named += [other for key in named for other in namesakes(key, others)]
+    named = [unit, *other_names(unit, others)] if unit else []
+    named += [time, *other_clocks(time, others)] if time else []
     columns = tuple(sorted({key.column for key in named if key.column is not None}))
     units = times = None
     if unit is not None and unit.n_codes == len(unit.codes):

@@ -94,18 +94,22 @@ def time_within(unit: Key, times: list[Key]) -> Key | None:
     return best
 
 
-def namesakes(key: Key, others: list[Key]) -> list[Key]:
-    """The features that say the same as a key and measure nothing, as a country's code does.
+def other_names(unit: Key, others: list[Key]) -> list[Key]:
+    """The keys that identify the same units, as a country's code does.
 
     A country's area also has one value for each country, but is an indicator.
     """
+    same = (other for other in others if _same_groups(unit, other))
+    return [other for other in same if other.is_category or other.trust or other.counts_up]
+
+
+def other_clocks(time: Key, others: list[Key]) -> list[Key]:
+    """The keys that count the same periods. A population that grows each year is an indicator."""
+    same = (other for other in others if _same_groups(time, other))
     return [
         other
-        for other in others
-        if other.column is not None
-        and other is not key
-        and _same_groups(key, other)
-        and (other.is_category or other.trust or other.is_time or other.counts_up)
+        for other in same
+        if (other.is_time or other.counts_up) and np.array_equal(other.codes, time.codes)
     ]
 
 

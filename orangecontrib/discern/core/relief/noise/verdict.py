@@ -69,10 +69,10 @@ def _test_independent(
     random: np.random.Generator,
     callback: Callback,
 ) -> np.ndarray:
-    rows = random.permutation(len(data.target))
-    if settings.n_samples is not None:
-        rows = rows[: max(_ROWS_PER_QUERY * settings.n_samples, _LEAST_ROWS)]
-    data = without_telling_gaps(data.take(rows), random)
+    limit = max(_ROWS_PER_QUERY * (settings.n_samples or len(data.target)), _LEAST_ROWS)
+    if len(data.target) > limit:
+        data = data.take(random.choice(len(data.target), limit, replace=False))
+    data = without_telling_gaps(data, random)
     if left_out:
         data = data.holding(
             np.where(np.isin(range(data.values.shape[1]), left_out), 0, data.values)
