@@ -1,18 +1,21 @@
 """Whether two processors give the same results, on small simulated tables. It needs no Orange.
 
-`python -m benchmarks.processors here.npz` writes this computer's results. On the other one,
-`python -m benchmarks.processors there.npz here.npz` also compares its own with them.
+`python -m benchmarks.processors FILE.npz [PART ...]` writes this computer's results to a new file.
+Given that file on another computer, it compares the results there with them.
 """
 
 import platform
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.measure import print_header, print_row
 from orangecontrib.discern import core
+
+Results = Iterator[tuple[str, np.ndarray]]
 
 
 def table(n_rows: int = 300) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
@@ -34,7 +37,7 @@ def panel() -> tuple[pd.DataFrame, np.ndarray, np.ndarray, np.ndarray]:
     return pd.DataFrame(walks[:, 1:]), walks[:, 0] + walks[:, 1], units, times
 
 
-def results() -> Iterator[tuple[str, np.ndarray]]:
+def relief() -> Results:
     X, classes, quantity = table()
     for name, selector, y in (
         ("ReliefF", core.ReliefF(n_features_to_select="auto"), classes),
@@ -50,10 +53,28 @@ def results() -> Iterator[tuple[str, np.ndarray]]:
     yield "RReliefF on a panel: scores", selector.feature_importances_
     yield "RReliefF on a panel: p-values", selector.p_values_
 
+
+def learner() -> Results:
+    X, classes, quantity = table()
     for method in "guided", "classic":
         model = core.StochasticDiscriminationClassifier(method).fit(X, classes)
         yield f"Classifier, {method}: thresholds", model.rules_.value
         yield f"Classifier, {method}: probabilities", model.predict_proba(X)
+    model = core.StochasticDiscriminationRegressor().fit(X, quantity)
+    yield "Regressor: predictions", model.predict(X)
+    yield "Regressor: contributions", model.contributions(X[:5])
+
+
+def interactions() -> Results:
+    X, classes, _ = table()
+    pairs = core.find_interactions(X, classes)
+    yield (
+        "Interactions: pairs, strengths and p-values",
+        pairs[["first", "second", "strength", "p_value"]].to_numpy(),
+    )
+
+
+PARTS = {part.__name__: part for part in (relief, learner, interactions)}
 
 
 def difference(ours: np.ndarray, theirs: np.ndarray) -> str:
@@ -64,14 +85,15 @@ def difference(ours: np.ndarray, theirs: np.ndarray) -> str:
     return f"{np.abs(np.nan_to_num(ours) - np.nan_to_num(theirs)).max():.1e}"
 
 
-def main(own_file: str, other_file: str | None = None) -> None:
-    own = {name: np.asarray(values, float) for name, values in results()}
-    np.savez(own_file, **own)
-    if other_file:
-        print_header(f"On {platform.machine()}", "Largest difference")
-        with np.load(other_file) as other:
-            for name, values in own.items():
-                print_row([name, difference(values, other[name])])
+def main(file: str, *parts: str) -> None:
+    results = (result for part in parts or PARTS for result in PARTS[part]())
+    if not Path(file).exists():
+        np.savez(file, **dict(results))
+        return
+    print_header(f"On {platform.machine()}", "Largest difference")
+    with np.load(file) as other:
+        for name, values in results:
+            print_row([name, difference(values, other[name])])
 
 
 if __name__ == "__main__":
