@@ -131,6 +131,10 @@ class TestForm(LearnerTest):
         assert self.fit(mixed(), "classic").estimator.budget_exhausted_.any()
         assert self.widget.Warning.active
 
+    def test_rows_that_contradict_each_other_are_no_cause_for_a_warning(self):
+        self.fit(Table("titanic"))
+        assert not self.widget.Warning.active
+
     def test_no_rules_do_not_pass_for_perfect_uniformity(self):
         self.widget.controls.uniformity_threshold.setValue(0)
         self.widget.controls.n_rules.setValue(5)

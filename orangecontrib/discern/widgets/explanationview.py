@@ -72,29 +72,30 @@ class ExplanationView(QWidget):
     def show_explanation(self, model: RuleModel, why: Explanation, class_name: str | None) -> None:
         """`class_name` is the one that `explain` was given."""
         names, moves = map(why.conditions.get_column, ("Condition", "Contribution"))
-        totals = why.base_rate + moves.cumsum()
+        totals, class_var = why.base_rate + moves.cumsum(), model.domain.class_var
         if isinstance(why.prediction, str):
-            number = PROBABILITY
+            number, as_text = PROBABILITY, PROBABILITY.format
             outcome = f"<b>{as_html(class_label(model, why.prediction))}</b>"
-            outcome += f", with probability {number.format(why.probability)}"
+            outcome += f", with probability {as_text(why.probability)}"
             class_name = class_name or why.prediction
             subject = f"the probability of {class_label(model, class_name)}"
             # Blue and orange would pass for the colours of two classes.
-            up, down = class_colours(model.domain.class_var)[class_name], REST_COLOUR
+            up, down = class_colours(class_var)[class_name], REST_COLOUR
         else:
-            number, subject = size_format(np.abs(moves).max()), model.domain.class_var.name
-            outcome = f"<b>{as_html(subject)} = {number.format(why.prediction)}</b>"
+            number, subject = size_format(np.abs(moves).max()), class_var.name
+            as_text = class_var.repr_val if class_var.is_time else number.format
+            outcome = f"<b>{as_html(subject)} = {as_text(why.prediction)}</b>"
             up, down = POSITIVE, NEGATIVE
         text = f"The model predicts {outcome}."
         if not np.isnan(why.base_rate):
             text += (
                 f"<br>The row's values move {as_html(subject)} from a base rate of "
-                f"<b>{number.format(why.base_rate)}</b> to <b>{number.format(totals[-1])}</b>:"
+                f"<b>{as_text(why.base_rate)}</b> to <b>{as_text(totals[-1])}</b>:"
             )
             contents = {
                 "Value": Content(names),
                 "Contribution": signed(moves, number),
-                "Total": Content(totals, lambda row: number.format(totals[row])),
+                "Total": Content(totals, lambda row: as_text(totals[row])),
             }
             self._chart = chart = _Chart(names, moves, f"Contribution to {subject}", up, down)
             self.contributions.show_results(Results(contents, lambda row: chart.colour(moves[row])))

@@ -177,7 +177,7 @@ class OWRules(PrintingMixin, ModelViewer):
     def show_inputs(self) -> None:
         if self.listing is not None and self.listing.model is not self.model:
             self.listing = self._results = None
-        self.background = self.usable_data(self._given_background)
+        self.background = self.usable_data(self._given_background, "background")
         self._offer_filters()
         self._inspect()
 

@@ -1,5 +1,7 @@
 """The Stochastic Discrimination widget: a form for the learner, and a summary of its model."""
 
+from typing import Any
+
 import numpy as np
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
@@ -171,13 +173,18 @@ class OWStochasticDiscrimination(LearnerWidget):
         self.ruleset_view.show_results(rulesets)
         self.ruleset_view.setVisible(self.data is None or self.data.domain.has_discrete_class)
         self.summary_label.setText(_summary(model) if model else "No model.\n")
-        ran_out = for_classes and model.n_rules > 0 and model.estimator.budget_exhausted_.any()
-        self.Warning.ran_out(shown=bool(ran_out))
+        self.Warning.ran_out(shown=for_classes and _ran_out(model.estimator))
 
     def report_model(self) -> None:
         self.report_paragraph("Model", self.summary_label.text())
         if len(self.ruleset_view.shown):
             self.report_table("Rulesets", self.ruleset_view.as_html_rows(100), header_rows=1)
+
+
+def _ran_out(estimator: Any) -> bool:
+    """Not by default: that only gives up on rows that no enriched rule fits, and corrects them."""
+    is_default = (estimator.method, estimator.uniformity) == ("guided", "batch")
+    return not is_default and estimator.n_rules_ > 0 and bool(estimator.budget_exhausted_.any())
 
 
 def _summary(model: RuleModel) -> str:

@@ -27,13 +27,13 @@ class ModelViewer(DiscernMixin, TaskMixin, OWWidget, openclass=True):  # type: i
 
     class Error(OWWidget.Error):
         other_model = Msg("This widget shows only models from Stochastic Discrimination.")
-        unrelated_data = Msg("The data has none of the model's features, such as '{}'.")
+        unrelated_data = Msg("The {} has none of the model's features, such as '{}'.")
 
     class Warning(OWWidget.Warning):
         no_rules = Msg("The model has no rules; it predicts the same for every row.")
-        no_rows = Msg("The data has no rows.")
+        no_rows = Msg("The {} has no rows.")
         absent_features = Msg(
-            "The data lacks some of the model's features; they count as missing: {}."
+            "The {} lacks some of the model's features; they count as missing: {}."
         )
 
     auto_send = Setting(True)
@@ -79,19 +79,21 @@ class ModelViewer(DiscernMixin, TaskMixin, OWWidget, openclass=True):  # type: i
         self.Warning.no_rules(shown=is_constant)
         return None if is_constant else model
 
-    def usable_data(self, data: Table | None) -> Table | None:
+    def usable_data(self, data: Table | None, role: str = "data") -> Table | None:
         if data is None or self.model is None:
             return None
         if not self.model.can_read(data.domain):
-            self.Error.unrelated_data(self.model.original_domain.attributes[0].name)
+            self.Error.unrelated_data(role, self.model.original_domain.attributes[0].name)
             return None
         absent = [f"'{variable.name}'" for variable in self.model.absent_features(data.domain)]
         if absent:
             more = len(absent) - NAMES_IN_A_MESSAGE
             names = ", ".join(absent[:NAMES_IN_A_MESSAGE])
-            self.Warning.absent_features(f"{names} and {more} more" if more > 0 else names)
-        self.Warning.no_rows(shown=not len(data))
-        return data if len(data) else None
+            self.Warning.absent_features(role, f"{names} and {more} more" if more > 0 else names)
+        if not len(data):
+            self.Warning.no_rows(role)
+            return None
+        return data
 
     def on_failed(self) -> None:
         for _, output in getmembers(self.Outputs, Output):

@@ -53,7 +53,7 @@ def test_they_lead_from_the_mean_of_the_background_to_the_prediction(kind, n_bac
 @each_kind
 def test_without_a_background_they_are_much_the_same_and_depend_on_the_row_alone(kind):
     X, model, predict = fitted(kind)
-    found = pickle.loads(pickle.dumps(model)).contributions(X[:6])
+    found = pickle.loads(pickle.dumps(model)).set_params(n_jobs=2).contributions(X[:6])
     assert np.corrcoef(found.ravel(), model.contributions(X[:6], X).ravel())[0, 1] > 0.98
     base_rates = predict(X[:6]) - found.sum(axis=1)
     assert np.ptp(base_rates, axis=0) == pytest.approx(0, abs=1e-12)

@@ -150,6 +150,7 @@ class DiscriminationEstimator(RuleEstimator):
 
     categorical_features: Any
     random_state: Any
+    n_jobs: int | None
     feature_importances_: np.ndarray
     frequencies_: Frequencies | None
     base_rate_: Any  # the mean held-out prediction; NaN if no rows were held out
@@ -215,7 +216,9 @@ class DiscriminationEstimator(RuleEstimator):
                 "This model was saved in format 1, which does not say what values are typical. "
                 "Give background rows, such as those that it was fitted on."
             )
-        return shapley_values(predict, values, others, self.feature_importances_, stage(callback))
+        return shapley_values(
+            predict, values, others, self.feature_importances_, stage(callback), self.n_jobs
+        )
 
     def predict_encoded(self, values: np.ndarray) -> np.ndarray:
         raise NotImplementedError

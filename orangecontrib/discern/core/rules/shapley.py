@@ -11,6 +11,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import logsumexp, softmax
 
+from orangecontrib.discern.core.parallel import run_tasks
 from orangecontrib.discern.core.progress import Callback
 from orangecontrib.discern.core.rules.frequencies import Frequencies
 
@@ -75,6 +76,7 @@ def shapley_values(
     background: Background,
     importances: np.ndarray,
     callback: Callback,
+    n_jobs: int | None = None,
 ) -> np.ndarray:
     """(rows, features), and then any further axis that `predict` gives.
 
@@ -82,9 +84,12 @@ def shapley_values(
     """
     walks = _Walks(predict, background, importances)
     values = np.empty((*rows.shape, *background.predicted.shape[1:]))
-    for index, row in enumerate(rows):
-        callback(index / len(rows))
-        values[index] = walks.to(row).reshape(values.shape[1:])
+
+    def collect(index: int, found: np.ndarray) -> None:
+        values[index] = found.reshape(values.shape[1:])
+        callback((index + 1) / len(rows))
+
+    run_tasks(walks.to, [(row,) for row in rows], collect, n_jobs)
     return values
 
 
