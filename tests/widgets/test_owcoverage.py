@@ -65,7 +65,9 @@ class TestCoverage(ViewerCases, LearningWidgetTest):
 
     def show(self):
         self.widget.show()
-        QTest.qWait(20)
+        for _ in range(3):  # each painting may change the layout for the next
+            QTest.qWait(5)
+            self.widget.grab()
         return self.widget.view.viewport()
 
     def select(self, low, high):

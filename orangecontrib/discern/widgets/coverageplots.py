@@ -90,6 +90,7 @@ class _Plot(PlotItem):
             axis.setStyle(maxTickLevel=1)
         self.setLabel("bottom", bottom)
         self.setLabel("left", left)
+        self.getAxis("left").setWidth(64)  # so that plots line up, and hold still as they are drawn
         self.replay: Replay | None = None
 
     def _show_scales(self, shown: bool) -> None:
@@ -286,7 +287,6 @@ class CurvePlot(_Plot):
         self.dot = pg.ScatterPlotItem(size=9, antialias=True)
         self.addItem(self.curve)
         self.addItem(self.dot)
-        self.getAxis("left").setWidth(64)  # the same for both curves, so that they line up
         self.vb.clicked.connect(lambda point: self._pick(point.x()))
         self.vb.dragged.connect(lambda _, x, __: self._pick(x))
 
