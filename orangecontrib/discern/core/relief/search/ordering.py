@@ -43,7 +43,7 @@ def is_worth_ordering(space: Space, n_classes: int, n_queries: int, k: int) -> b
 def kd_order(points: np.ndarray, bounds: np.ndarray, callback: Callback) -> np.ndarray:
     """Each class's rows, sorted by a column and cut in two, and each part likewise, all at once."""
     n_rows, width = points.shape
-    order, starts = np.arange(n_rows), np.unique(bounds[bounds < n_rows])
+    order, starts = np.arange(n_rows, dtype=np.int64), np.unique(bounds[bounds < n_rows])
     for _ in range(2 * n_rows.bit_length()):  # Uneven cuts must not go on for long.
         callback(0.0)  # a chance to cancel
         lengths = np.diff(starts, append=n_rows)
@@ -84,7 +84,7 @@ def _sort_parts(
     """
     firsts, place_bits = np.repeat(starts, lengths), int(lengths.max()).bit_length()
     value_bits = min(31, 63 - len(starts).bit_length() - place_bits)
-    keys = np.repeat(np.arange(len(starts)) << value_bits, lengths)
+    keys = np.repeat(np.arange(len(starts), dtype=np.int64) << value_bits, lengths)
     keys |= values.view(np.int32) >> (31 - value_bits)
     keys = (keys << place_bits) + (np.arange(len(values)) - firsts)
     keys.sort()
