@@ -191,3 +191,13 @@ def shapley_values(predict, row, background):
         weights = [1 / (count * math.comb(count - 1, size)) for size in sets[~has].sum(axis=1)]
         values.append(weights @ (worth[has] - worth[~has]))
     return np.array(values)
+
+
+def gain_of_rule(cover, others, slopes, curvatures, ridge):
+    """Newton's estimate of what a rule gains beside `others`, (rows, rules), for all outputs."""
+    shared = curvatures.mean(axis=1)
+    design = np.column_stack([np.ones(len(cover)), others]) * np.sqrt(shared)[:, None]
+    stand_in = design @ np.linalg.lstsq(design, cover * np.sqrt(shared), rcond=None)[0]
+    rest = cover - stand_in / np.sqrt(shared)
+    free = shared @ rest**2 / (shared @ cover) + 0.001
+    return np.sum((rest @ slopes) ** 2 / (free * (cover @ curvatures) + ridge))

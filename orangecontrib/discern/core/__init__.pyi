@@ -5,6 +5,10 @@ from .discrimination.classifier import (
 from .discrimination.regressor import (
     StochasticDiscriminationRegressor as StochasticDiscriminationRegressor,
 )
+from .discrimination.short.estimators import ShortRulesClassifier as ShortRulesClassifier
+from .discrimination.short.estimators import ShortRulesRegressor as ShortRulesRegressor
+from .discrimination.short.model import POINTS_TO_DOUBLE as POINTS_TO_DOUBLE
+from .discrimination.short.testing import folds_for as folds_for
 from .interactions.search import find_interactions as find_interactions
 from .relief.compact import CompactSet as CompactSet
 from .relief.estimators import ReliefF as ReliefF
@@ -27,3 +31,4 @@ from .rows.labels import noun_in as noun_in
 from .rows.structure import Dependence as Dependence
 from .rules.limits import HIGHEST_COUNTS as HIGHEST_COUNTS
 from .rules.limits import HIGHEST_DEVIATION as HIGHEST_DEVIATION
+from .rules.limits import HIGHEST_FOR_SHORT_RULES as HIGHEST_FOR_SHORT_RULES

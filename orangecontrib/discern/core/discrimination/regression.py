@@ -28,7 +28,7 @@ def fit_regression(request: Request, estimator: Any) -> tuple[RegressionModel, n
     )
     holdout = hold_out(request)
     data = holdout.data
-    numbers, mean, deviation = _standardised(data.target, data.weights)
+    numbers, mean, deviation = standardised(data.target, data.weights)
     sides = replace(data, target=(numbers > 0).astype(np.int64))
     training = prepare(sides, holdout.folds, recipe.MOST_CUTS, rng, stage(callback, 0, 0.05))
     training = correctable(training, n_outputs=1)
@@ -64,7 +64,7 @@ def fit_regression(request: Request, estimator: Any) -> tuple[RegressionModel, n
     return RegressionModel(additive, findings), held_out
 
 
-def _standardised(target: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, float, float]:
+def standardised(target: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, float, float]:
     """With the mean and the deviation. Scaling comes first, so that no square overflows."""
     if target.min() == target.max():
         return np.zeros(len(target)), float(target[0]), 0.0

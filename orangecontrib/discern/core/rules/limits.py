@@ -7,3 +7,4 @@ HIGHEST_COUNTS = {
     "max_length": 64,
     "batch_size": 12,  # each subset of a batch is tried
 }
+HIGHEST_FOR_SHORT_RULES = {"n_rules": 50, "max_length": 8}
