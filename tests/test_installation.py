@@ -22,6 +22,7 @@ def test_the_category_holds_the_widgets_with_icons():
         "Relief",
         "Interactions",
         "Stochastic Discrimination",
+        "Short Rules",
         "Coverage",
         "Rules",
     ]
