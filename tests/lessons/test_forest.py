@@ -5,8 +5,10 @@ import pytest
 from Orange.evaluation import AUC, CA
 from sklearn.calibration import calibration_curve
 
-from orangecontrib.discern.rules import covered_data
+from orangecontrib.discern.comparison import compare
+from orangecontrib.discern.modelling import ShortRulesLearner
 from orangecontrib.discern.tutorials import forest
+from tests.learning_cases import covers
 from tests.lessons.outputs import results_of
 from tools.example import SD
 from tools.workflows import Workflow, example
@@ -24,13 +26,24 @@ def test_forest(assert_prints):
         results = results_of(flow)
         assert flow.widget("Calibration Plot").results is results
         patient, model = flow.output("Hold One Out", "Data Sample"), flow.output(SD, "Model")
+        card = flow.widget("Short Rules").card
+        (stated,) = flow.output("Predictions", "Evaluation Results").probabilities[0, :, 1]
         why = flow.widget("Rules").explanation
+        cost = flow.widget("Short Rules").comparison.table[0]["Difference"]
+        others = flow.output("Hold One Out", "Remaining Data")
+    assert -0.04 < cost.value < 0.04
+    assert compare(ShortRulesLearner(n_rules=1), others).table[0]["Difference"] < -0.1
     for measure, expected in (AUC, 0.9), (CA, 0.8):
-        assert measure(results) == pytest.approx([expected] * 2, abs=0.06)
+        assert measure(results) == pytest.approx([expected] * 3, abs=0.06)
         assert np.ptp(measure(results)) < 0.05
     for probabilities in results.probabilities[:, :, 1]:
         assert calibration_gap(results.actual, probabilities) < 0.1
+    applies = [True, *(covers(rule, patient)[0] for rule in card.rules[1:])]
+    odds = 2 ** (card.points[applies].sum() / 10)
+    assert stated == pytest.approx(odds / (1 + odds))
     assert why.prediction == model.domain.class_var.values[int(model(patient)[0])]
-    assert len(why.conditions) > 0
-    assert len(covered_data(model, patient, why.rules.get_column("Index"), require_all=True)) == 1
-    assert_prints(forest, *CA(results), why.probability)
+    contributions = why.conditions.get_column("Contribution")
+    assert why.base_rate + contributions.sum() == pytest.approx(why.probability)
+    assert why.conditions[0]["Condition"] == "major vessels colored = 3"
+    assert (why.prediction, contributions[0] < 0) == ("0", True)
+    assert_prints(forest, *CA(results), stated, why.probability)
