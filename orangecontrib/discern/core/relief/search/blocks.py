@@ -27,7 +27,7 @@ from orangecontrib.discern.core.simd.lanes import GROUP, round_up
 _LEAST_WORK, _MOST_WORK = 2e8, 8e9
 _LEAST_QUERIES = 100  # each block reads the whole table
 _EDGES = 2**18  # held at a time, besides room for one sweep in which all rows tie
-_RUNS = 64
+_RUNS = 64  # of near query rows; each starts without a hint of where its neighbours are
 _SWEPT_SHARE = 1 / 16  # of the rows, on a large table with boxes
 
 Digest = Callable[[Space, Graph], Any]

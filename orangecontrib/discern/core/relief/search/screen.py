@@ -213,13 +213,14 @@ def _convert(
                 totals[1, row] += total(blank)
                 totals[2, row] += total(error)
                 totals[3, row] += total(size)
-                start = (tile * n_columns + strip - tile) * height + row
+                start = (tile * n_columns + strip) * height + (row - tile * height)
                 for column in range(min(_STRIP, n_columns - strip)):
                     put(tiles, start + column * height, get(cells, column))
 
 
 @lean_kernel
 def _split_bits(codes: np.ndarray, starts: np.ndarray, masked: bool, planes: np.ndarray) -> None:
+    """Bit f of a row's byte in plane p is bit p of its code in the f-th of eight features."""
     for row in range(len(codes)):
         for octet in range(len(starts) - 1):
             code = load8(codes, row * codes.shape[1] + 8 * octet)
