@@ -76,15 +76,25 @@ def _evaluate_split(
     known, unknown, probabilities = X[train], X[test], []
     fit = seconds(lambda: estimator.fit(known, y[train]), budget=0)
     predict = seconds(lambda: probabilities.append(estimator.predict_proba(unknown)), budget=0)
-    truth, guess = y[test, None] == estimator.classes_, probabilities[0]
+    brier, accuracy = brier_and_accuracy(probabilities[0], estimator.classes_, y[test])
     return Result(
-        accuracy=np.mean(estimator.classes_[guess.argmax(axis=1)] == y[test]),
-        brier=np.mean(((guess - truth) ** 2).sum(axis=1)),
-        auc=roc_auc_score(truth[:, 1], guess[:, 1]) if truth.shape[1] == 2 else np.nan,
+        accuracy=accuracy,
+        brier=brier,
+        auc=roc_auc_score(y[test], probabilities[0][:, 1])
+        if len(estimator.classes_) == 2
+        else np.nan,
         fit=fit,
         predict=predict,
         size=len(pickle.dumps(estimator)),
     )
+
+
+def brier_and_accuracy(
+    probabilities: np.ndarray, classes: np.ndarray, y: np.ndarray
+) -> tuple[float, float]:
+    """The Brier score sums over the classes."""
+    errors = probabilities - (y[:, None] == classes)
+    return np.mean((errors**2).sum(axis=1)), np.mean(classes[probabilities.argmax(axis=1)] == y)
 
 
 def warm_up() -> None:

@@ -1,6 +1,6 @@
-"""How the guided method scales: rows, weights, prediction, compilation and memory.
+"""How the default learners scale: rows, weights, prediction, compilation and memory.
 
-python -m benchmarks.learner_scale [rows] [weights] [prediction] [compilation] [memory]
+python -m benchmarks.learner_scale [rows] [numbers] [weights] [prediction] [compilation] [memory]
 """
 
 import multiprocessing
@@ -15,15 +15,28 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from sklearn.datasets import make_friedman1
+from sklearn.metrics import root_mean_squared_error
 from threadpoolctl import threadpool_limits
 
 from benchmarks.learner import LEARNERS, compare, discrimination, warm_up
 from benchmarks.learner_tables import keel, simulated
 from benchmarks.measure import print_header, print_row, seconds
+from orangecontrib.discern.core import StochasticDiscriminationRegressor
 
 
 def rows() -> None:
     compare((simulated(f"{n:,} × 20", n) for n in (10_000, 100_000)), ["guided", "forest"])
+
+
+def numbers() -> None:
+    print_header("Rows × 20", "Fit, s", "Rules", "RMSE over that of the noise")
+    for n_rows in 10_000, 100_000:
+        X, y = make_friedman1(n_rows + 10_000, 20, noise=1, random_state=0)
+        model = StochasticDiscriminationRegressor()
+        taken = seconds(partial(model.fit, X[:n_rows], y[:n_rows]), budget=0)
+        error = root_mean_squared_error(y[n_rows:], model.predict(X[n_rows:]))
+        print_row([f"{n_rows:,}", f"{taken:.2f}", f"{model.n_rules_:,}", f"{error:.3f}"])
 
 
 def weights() -> None:
@@ -73,7 +86,7 @@ def _fit_a_million() -> list[str]:
     taken = time.process_time() - start
     accuracy = estimator.score(X[1_000_000:], y[1_000_000:])
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9  # Linux counts KiB
-    n_rules = estimator.n_kept_.sum()
+    n_rules = estimator.n_rules_
     return ["1,000,000", f"{taken:.0f}", f"{n_rules:,}", f"{100 * accuracy:.1f}", f"{peak:.2f}"]
 
 
@@ -83,7 +96,9 @@ def _in_new_process(function: Callable[..., Any], *arguments: Any) -> Any:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (rows, weights, prediction, compilation, memory)}
+    parts = {
+        part.__name__: part for part in (rows, numbers, weights, prediction, compilation, memory)
+    }
     with threadpool_limits(1):
         warm_up()
         for name in sys.argv[1:] or parts:

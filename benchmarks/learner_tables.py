@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from sklearn.datasets import make_classification
-from sklearn.model_selection import StratifiedKFold
+from sklearn.model_selection import KFold, StratifiedKFold
 
 TUNING = """australian banana bupa chess contraceptive german heart ionosphere letter phoneme pima
     satimage segment sonar spambase splice tic-tac-toe vehicle vowel wdbc""".split()  # noqa: SIM905
@@ -15,6 +15,7 @@ TUNING = """australian banana bupa chess contraceptive german heart ionosphere l
 REPORT = """bands crx magic mammographic optdigits penbased ring saheart texture
     twonorm""".split()  # noqa: SIM905
 MAX_ROWS = 3000
+MAX_TRAINING_ROWS = {"classes": 15_000, "numbers": 4000}  # of a stored table
 
 
 class Problem(NamedTuple):
@@ -27,10 +28,11 @@ class Problem(NamedTuple):
     splits: list[tuple[np.ndarray, np.ndarray]]
 
     def one_hot(self) -> np.ndarray:
-        """The table as Orange gives it to scikit-learn's learners."""
-        if not self.categorical:
+        """The table as Orange gives it to scikit-learn's learners. Identifiers stay codes."""
+        columns = [column for column in self.categorical if np.nanmax(self.X[:, column]) < 100]
+        if not columns:
             return self.X
-        return pd.get_dummies(pd.DataFrame(self.X), columns=self.categorical).to_numpy(float)
+        return pd.get_dummies(pd.DataFrame(self.X), columns=columns).to_numpy(float)
 
 
 def _five_folds(y: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -49,6 +51,33 @@ def keel(name: str) -> Problem:
     X, y = frame.iloc[:, :-1].to_numpy(float), pd.factorize(frame.iloc[:, -1], sort=True)[0]
     categorical = [column for column in text if column < X.shape[1]]
     return Problem(name, np.ascontiguousarray(X), y, categorical, _five_folds(y))
+
+
+def stored(folder: Path, numeric: bool) -> Iterator[Problem]:
+    """The .npz tables of a folder. A quarter is tested; in smaller tables, two or four in turn."""
+    most = MAX_TRAINING_ROWS["numbers" if numeric else "classes"]
+    for path in sorted(folder.glob("*.npz")):
+        with np.load(path) as table:
+            X, y, categorical = table["X"], table["y"], np.flatnonzero(table["categorical"])
+        folds = list(KFold(4, shuffle=True, random_state=0).split(y))
+        folds = folds[: 4 if len(y) < 1300 else 2 if len(y) < 3500 else 1]
+        rng = np.random.default_rng(0)
+        splits = [(np.sort(rng.permutation(train)[:most]), test) for train, test in folds]
+        y = y if numeric else np.unique(y, return_inverse=True)[1]
+        yield Problem(path.stem, X, y, categorical.tolist(), splits)
+
+
+def oblique() -> Iterator[Problem]:
+    """Simulated classes whose borders lie along no axis."""
+    rng, splits = np.random.default_rng(2), [(np.arange(4000), np.arange(4000, 10_000))]
+    X = rng.normal(size=(10_000, 10))
+    yield Problem(
+        "8 classes, flat borders", X, (X @ rng.normal(size=(10, 8))).argmax(1), [], splits
+    )
+    nearest = np.linalg.norm(X[:, None, :6] - rng.normal(size=(30, 6)), axis=2).argmin(axis=1)
+    yield Problem("10 classes of 3 regions each", X, nearest % 10, [], splits)
+    shape = {"n_informative": 8, "n_redundant": 2, "n_clusters_per_class": 2, "n_classes": 10}
+    yield simulated("10 classes of 2 clusters each", 4000, 16, n_test=6000, seed=2, **shape)
 
 
 def interactions(folder: Path) -> Iterator[Problem]:

@@ -164,6 +164,37 @@ def rule_covers(rules, X):
     return covers
 
 
+def gain(errors, curvatures, ridge):
+    """Of a rule whose rows have these sums."""
+    return np.sign(errors) * errors**2 / (curvatures + ridge)
+
+
+def newton_steps(covers, sweeps, sides, scores, target, weights, tactics):
+    """The points of correcting rules in the order grown, and the held-out loss before each sweep.
+
+    `scores` has a row for each class, or one for numbers; `weights` one to learn and one to test.
+    """
+    scores, numeric = scores.copy(), len(scores) == 1
+    truth = target[None] if numeric else target == np.arange(len(scores))[:, None]
+    points, losses = [], []
+
+    def fitted():
+        return scores if numeric else np.exp(scores) / np.exp(scores).sum(axis=0)
+
+    for sweep in range(sweeps.max() + 1):
+        losses.append(((truth - fitted()) ** 2).sum(axis=0) @ weights[1])
+        for side in range(max(len(scores), 2)):
+            output, sign = (0, 2 * side - 1) if numeric else (side, 1)
+            errors = sign * weights[0] * (truth - fitted())[output]
+            curvatures = weights[0] * (1 if numeric else fitted()[side] * (1 - fitted()[side]))
+            for rows in covers[(sweeps == sweep) & (sides == side)]:
+                step = errors[rows].sum() / (curvatures[rows].sum() + tactics.ridge)
+                points.append(tactics.rate * min(step, tactics.longest_step))
+                errors[rows] -= points[-1] * curvatures[rows]
+                scores[output, rows] += sign * points[-1]
+    return points, losses
+
+
 def uniformity(covers, weights):
     """The standard deviation of coverage, from (rules, rows of the class)."""
     return np.sqrt(np.cov(covers.mean(axis=0), aweights=weights, ddof=0))

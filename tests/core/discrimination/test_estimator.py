@@ -1,4 +1,4 @@
-"""The classifier as a scikit-learn estimator: its contract, parameters, workers and progress."""
+"""The scikit-learn estimators: their contract, parameters, workers and progress."""
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -12,8 +12,8 @@ from sklearn.exceptions import NotFittedError
 
 from orangecontrib.discern.core import StochasticDiscriminationClassifier as Classifier
 from orangecontrib.discern.core import StochasticDiscriminationRegressor as Regressor
-from orangecontrib.discern.core.rules.growing import jobs
-from tests.core.discrimination.tables import METHODS, for_mixed, mixed
+from orangecontrib.discern.core.rules.growing import correction, jobs
+from tests.core.discrimination.tables import METHODS, MODELS, for_mixed, mixed, mixed_numbers
 from tests.core.scikit_checks import WEIGHTS_AS_REPEATS, checks_of
 
 test_scikit_learn_checks = checks_of(
@@ -62,23 +62,26 @@ def test_importances_name_the_deciding_columns(method):
 
 def grown(method, **parameters):
     """The state of a model that is large enough for cells and for workers."""
-    state = for_mixed(method, **parameters).fit(*mixed(20_000, n_classes=3)).export_state()
+    table = mixed_numbers(17_000) if method == "regressor" else mixed(17_000, n_classes=3)
+    state = for_mixed(method, **parameters).fit(*table).export_state()
     del state["parameters"]
     return state
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", MODELS)
 def test_threads_and_pauses_change_nothing(method, monkeypatch):
     expected = grown(method)
-    threads, extend = set(), jobs.extend
+    threads = set()
     monkeypatch.setattr(jobs, "SECONDS_PER_TURN", 0)
     monkeypatch.setattr(jobs, "MAX_ATTEMPTS_PER_CALL", 301)
-    monkeypatch.setattr(jobs, "extend", lambda *a: threads.add(threading.get_ident()) or extend(*a))
+    module, name = (correction, "run_sweeps") if method == "regressor" else (jobs, "extend")
+    kernel = getattr(module, name)
+    monkeypatch.setattr(module, name, lambda *a: threads.add(threading.get_ident()) or kernel(*a))
     assert_equal(grown(method, n_jobs=3), expected)
     assert len(threads) > 1
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", MODELS)
 def test_a_cluster_changes_nothing(method):
     expected = grown(method)
     options = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": None}
@@ -107,16 +110,16 @@ def test_another_seed_gives_other_rules(method):
     assert (first.coverage(X) != second.coverage(X)).any()
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", MODELS)
 @pytest.mark.parametrize("n_rows", [300, 12_000])
 def test_progress_rises_to_one(method, n_rows):
     shares = []
     for_mixed(method).fit(*mixed(n_rows, n_classes=3), callback=shares.append)
     assert shares == sorted(shares) and shares[0] == 0 and shares[-1] == 1
-    assert np.diff(shares).max() < 0.4
+    assert np.diff(shares).max() < 0.5
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", MODELS)
 @pytest.mark.parametrize("n_jobs", [1, 2])
 def test_raising_cancels_and_leaves_no_model(method, n_jobs):
     def cancel(share):

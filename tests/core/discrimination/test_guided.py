@@ -98,6 +98,32 @@ def test_the_calibrator_minimises_its_penalised_loss_without_a_negative_slope():
     assert found.slopes.min() == found.slopes[2] == found.slopes[3] == 0
 
 
+def test_oblique_borders_between_many_classes():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(4000, 8))
+    y = (X @ rng.normal(size=(8, 6))).argmax(axis=1)
+    assert Classifier().fit(X[:1500], y[:1500]).score(X[1500:], y[1500:]) > 0.91
+
+
+def test_single_odd_values_of_a_number_are_found():
+    rng = np.random.default_rng(0)
+    X = rng.integers(100, size=(10_000, 8))
+    odd = np.isin(X[:, 0], [17, 42, 43, 80])
+    model = Classifier().fit(X, rng.random(10_000) < np.where(odd, 0.95, 0.1 + X[:, 1] / 250))
+    chances = model.predict_proba(rng.permuted(X[odd], axis=0))[:, 1]
+    assert chances.mean() > 0.8
+
+
+def test_held_out_probabilities_give_the_held_out_loss():
+    X, y = mixed(1500, n_classes=3)
+    model = for_mixed(rules_per_row=28)
+    held_out = model.fit_held_out(X, y)
+    losses = ((held_out - np.eye(3)[y]) ** 2).sum(axis=1)
+    assert model.held_out_loss_ == pytest.approx(losses.mean())
+    new, truth = mixed(3000, n_classes=3, seed=1)
+    assert np.mean(held_out.argmax(axis=1) == y) == pytest.approx(model.score(new, truth), abs=0.05)
+
+
 def test_the_probability_curve_rises_with_coverage():
     coverage, probability = for_mixed(rules_per_row=30).fit(*mixed(600)).probability_curve(1)
     assert (np.diff(coverage) > 0).all() and (np.diff(probability) >= 0).all()

@@ -1,9 +1,12 @@
 """A saved model is plain arrays and names with a format version, and holds no rows."""
 
+import os
 import pickle
 import pickletools
+import platform
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,7 +14,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal, assert_equal
 
 from orangecontrib.discern.core import StochasticDiscriminationClassifier as Classifier
-from tests.core.discrimination.tables import METHODS, for_mixed, mixed
+from tests.core.discrimination.tables import METHODS, MODELS, for_mixed, mixed
 
 X, y = mixed(6000, n_classes=3)
 
@@ -53,9 +56,77 @@ def test_the_state_needs_only_numpy():
     assert_array_equal(Classifier.from_state(state).predict(frame), model.predict(frame))
 
 
-def test_no_value_of_a_training_row_is_saved(model):
-    saved = pickle.dumps(model)
-    assert not any(value.tobytes() in saved for value in X[:300, 0] if not np.isnan(value))
+def holds_rows(few, many):
+    """Whether states of 1,009 and 16,001 rows × 20 differ by a value, code or bit for each cell."""
+    arrays = [item for item in few.values() if isinstance(item, np.ndarray)]
+    by_row = any(array.size and array.size % 1009 == 0 for array in arrays)
+    return by_row or len(pickle.dumps(many)) - len(pickle.dumps(few)) > 15_000 * 20 / 8
+
+
+@pytest.mark.parametrize("method", MODELS)
+def test_no_row_is_saved_as_values_codes_or_bits(method):
+    rows = np.random.default_rng(0).integers(8, size=(16_001, 20)) * np.pi
+    estimator = for_mixed(method).set_params(categorical_features=None, max_length=2)
+    few, many = (estimator.fit(own, own[:, 0] > 10).export_state() for own in (rows[:1009], rows))
+    assert not holds_rows(few, many)
+    assert holds_rows(few | {"codes": rows[:1009].astype(np.uint8)}, many)
+    assert holds_rows(few, few | {"bits": np.packbits(rows > 9)})
+
+
+@pytest.mark.parametrize("method", MODELS)
+def test_no_value_of_a_training_row_is_saved(method):
+    saved = pickle.dumps(for_mixed(method).fit(X[:60], y[:60]))
+    assert not any(value.tobytes() in saved for value in X[:60, :3].flat if not np.isnan(value))
+
+
+def arrays_of(state):
+    return {key: item for key, item in state.items() if isinstance(item, np.ndarray) and item.size}
+
+
+@pytest.mark.parametrize("method", MODELS)
+def test_one_changed_bit_in_any_array_is_noticed(method):
+    estimator, rng = for_mixed(method).fit(X[:300], y[:300]), np.random.default_rng(0)
+    state = estimator.export_state()
+    for key, array in arrays_of(state).items():
+        damaged = array.copy()
+        damaged.reshape(-1).view(np.uint8)[rng.integers(array.nbytes)] ^= 1 << int(rng.integers(8))
+        with pytest.raises(pickle.UnpicklingError, match="damaged"):
+            type(estimator).from_state(state | {key: damaged})
+
+
+FOLLOWED = "terms", "columns", "starts", "parent", "condition", "length", "lengths", "ruleset"
+FOLLOWED += "cell", "target_class", "kind", "grade", "repeats"
+
+
+def test_without_a_checksum_every_index_that_a_kernel_follows_is_checked():
+    state = for_mixed().fit(X, y).export_state() | {"format_version": 1}
+    del state["checksum"]
+    Classifier.from_state(state)
+    keys = [key for key in arrays_of(state) if key.split(".")[-1] in FOLLOWED]
+    keys.remove("findings.frequencies.columns")  # NumPy follows these, and checks them
+    assert len(keys) > 18
+    for key in keys:
+        damaged = state[key].astype(np.int64)
+        damaged[-1] = 1_000_000
+        with pytest.raises(pickle.UnpicklingError, match="damaged"):
+            Classifier.from_state(state | {key: damaged})
+
+
+@pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="names x86 features")
+def test_a_seed_gives_the_same_model_whichever_instructions_numpy_and_blas_use():
+    script = (
+        "from tests.core.discrimination.tables import *; X, y = mixed(3300, 3);"
+        "print([for_mixed(m).fit(X.round(2), y).rules_.value.tobytes().hex() for m in MODELS])"
+    )
+    newer = "X86_V3 X86_V4 AVX512_ICL AVX512_SPR AVX512_SKX AVX512F AVX2 FMA3"
+    older = {"NPY_DISABLE_CPU_FEATURES": newer, "OPENBLAS_CORETYPE": "Nehalem"}
+    rules = {
+        subprocess.check_output(
+            [sys.executable, "-c", script], cwd=Path(__file__).parents[3], env=os.environ | extra
+        )
+        for extra in ({}, older)
+    }
+    assert len(rules) == 1
 
 
 def test_a_newer_format_is_refused_with_advice(model):

@@ -14,12 +14,12 @@ from orangecontrib.discern.core.discrimination.evidence import (
     evidence_means,
     evidence_scheme,
 )
-from orangecontrib.discern.core.discrimination.settings import Settings
 from orangecontrib.discern.core.progress import Callback, stage
 from orangecontrib.discern.core.rules.additive import Additive
 from orangecontrib.discern.core.rules.counting import Counter
 from orangecontrib.discern.core.rules.growing import recipe
-from orangecontrib.discern.core.rules.growing.correction import Corrector, correctable
+from orangecontrib.discern.core.rules.growing.correction import Correction, Corrector, correctable
+from orangecontrib.discern.core.rules.growing.jobs import Plan
 from orangecontrib.discern.core.rules.growing.training import Training
 from orangecontrib.discern.core.rules.growing.trends import fit_trends, mean_trend
 from orangecontrib.discern.core.rules.replay import probability_curves
@@ -49,7 +49,7 @@ def decide(
     rules: Rules,
     training: Training,
     values: np.ndarray,
-    settings: Settings,
+    plan: Plan,
     rng: np.random.Generator,
     callback: Callback,
 ) -> Decision:
@@ -61,50 +61,69 @@ def decide(
     for member, trend in enumerate(trends):
         rows = np.flatnonzero(training.folds == member)
         inputs[:, -1, rows] = trend.scores(read_only(values[training.origin[rows]]))
-    rows, weights = training.sample(
-        min(recipe.ROWS_FOR_CALIBRATION, _MAX_CALIBRATION_CELLS // n_classes)
-    )
-    target = training.target[rows]
     usual = np.zeros(inputs.shape[1])
     usual[: -1 : len(SIZE_POWERS) + 1] = recipe.PRIOR_SLOPE
-    slopes, intercepts = first = fit_calibrator(
-        inputs[:, :, rows], target, weights, usual, recipe.SLOPE_RIDGE
-    )
-    scores = first.scores(inputs)
+    weighing = _calibrate(inputs, training, usual, recipe.SLOPE_RIDGE)
+    scores = weighing.scores(inputs)
 
-    corrector = Corrector(training, None, settings.tactics, rng, settings.plan.n_jobs)
-    shares = training.class_weights / training.class_weights.sum()
-    base = np.log(shares)[:, None] * (1 - recipe.START)
-    correction = corrector.correct(
-        [recipe.START * scores + base] * recipe.N_MEMBERS, stage(callback, 0.2, 1)
-    )
-    both = np.stack([scores, correction.held_out + base], axis=1)
-    if recipe.MIX is None:
-        mix = Calibrator(np.array([recipe.START, 1.0]), np.zeros(n_classes))
-    else:
-        mix = fit_calibrator(
-            both[:, :, rows], target, weights, np.array(recipe.MIX[:2]), recipe.MIX[2]
-        )
+    correction = _correct(scores, training, plan, rng, stage(callback, 0.2, 1))
+    both = np.stack([scores, correction.held_out], axis=1)
+    mix = Calibrator(np.array([1.0, 0.0]), np.zeros(n_classes))
+    if correction.rules.n_rules:
+        mix = _calibrate(both, training, np.array(recipe.USUAL_MIX), recipe.MIX_RIDGE)
     chances = softmax(mix.scores(both), axis=0)
-    slopes, intercepts = (
-        slopes * mix.slopes[0],
-        intercepts * mix.slopes[0] + mix.intercepts + base[:, 0] * mix.slopes[1],
-    )
+    slopes, intercepts = (part * mix.slopes[0] for part in weighing)
+    intercepts += mix.intercepts + mix.slopes[1] * _base_scores(training)
+
     truth = training.target == np.arange(n_classes)[:, None]
     losses = [
         float(np.average(((own - truth) ** 2).sum(axis=0), weights=training.weights))
-        for own in (shares[:, None], softmax(scores, axis=0), chances)
+        for own in (training.class_shares[:, None], softmax(scores, axis=0), chances)
     ]
     return Decision(
         Calibrator(slopes[:-1], intercepts),
         Additive(
             mean_trend(trends).times(slopes[-1]), correction.rules.times(mix.slopes[1]).trimmed()
         ),
-        probability_curves(coverage[:, rows], chances[:, rows], weights),
+        probability_curves(coverage, chances, training.weights),
         training.origin,
         chances.T,
         losses,
     )
+
+
+def _calibrate(
+    inputs: np.ndarray, training: Training, usual: np.ndarray, firmness: float
+) -> Calibrator:
+    limit = min(recipe.ROWS_FOR_CALIBRATION, _MAX_CALIBRATION_CELLS // len(inputs))
+    rows, weights = training.sample(limit)
+    return fit_calibrator(inputs[:, :, rows], training.target[rows], weights, usual, firmness)
+
+
+def _head_start(training: Training) -> float:
+    two_classes = len(training.class_weights) == 2
+    return recipe.HEAD_START if two_classes else recipe.HEAD_START_WITH_MORE_CLASSES
+
+
+def _base_scores(training: Training) -> np.ndarray:
+    """The class shares make up for the part of the scores that correcting rules start without."""
+    return np.log(training.class_shares).round(6) * (1 - _head_start(training))
+
+
+def _correct(
+    scores: np.ndarray, training: Training, plan: Plan, rng: np.random.Generator, callback: Callback
+) -> Correction:
+    """Correcting rules start from only a part of the scores, and so give a second opinion.
+
+    From the whole, they would learn to undo what held-out rows have added to other rows' scores.
+    """
+    is_small = len(training.target) <= recipe.FEW_ROWS
+    tactics = recipe.FOR_CLASSES_IN_FEW_ROWS if is_small else recipe.FOR_CLASSES
+    corrector = Corrector(training, None, tactics.no_longer_than(plan.max_length), rng, plan.n_jobs)
+    base = _base_scores(training)[:, None]
+    starts = [_head_start(training) * scores + base] * recipe.N_MEMBERS
+    rules, held_out = corrector.correct(starts, callback)
+    return Correction(rules, held_out + base)
 
 
 def _held_out_evidence(

@@ -16,6 +16,7 @@ from orangecontrib.discern.core.progress import Callback, stage
 from orangecontrib.discern.core.rules.cells import whole_table
 from orangecontrib.discern.core.rules.counting import class_counter
 from orangecontrib.discern.core.rules.growing import recipe
+from orangecontrib.discern.core.rules.growing.cuts import cut_limit
 from orangecontrib.discern.core.rules.growing.jobs import run_jobs
 from orangecontrib.discern.core.rules.growing.levels import count_levels
 from orangecontrib.discern.core.rules.growing.training import Training, prepare
@@ -43,8 +44,7 @@ def fit_model(request: Request, settings: Settings) -> tuple[Model, np.ndarray]:
     holdout = hold_out(request) if settings.guided else hold_out_nothing(request.data)
     data = holdout.data
     data = replace(data, weights=data.weights * settings.class_factors[data.target])
-    in_cells = len(data.target) > recipe.CELL_ROWS
-    max_cuts = recipe.MOST_CUTS_IN_CELLS if in_cells else recipe.MOST_CUTS
+    max_cuts = cut_limit(data, fine=settings.guided and len(data.target) > recipe.FEW_ROWS)
     training = prepare(data, holdout.folds, max_cuts, rng, stage(callback, 0, 0.05))
     decision = None
     if not training.can_learn:
@@ -54,7 +54,7 @@ def fit_model(request: Request, settings: Settings) -> tuple[Model, np.ndarray]:
         # Only afterwards may the held-out rows have a say in which rules stay.
         if len(rules):
             decision = decide(
-                rules, training, data.values, settings, rng, stage(callback, 0.6, 0.9)
+                rules, training, data.values, settings.plan, rng, stage(callback, 0.6, 0.9)
             )
     else:
         rules, effort = grow_classic(training, classes, settings, rng, stage(callback, 0.05, 0.9))
@@ -65,7 +65,7 @@ def fit_model(request: Request, settings: Settings) -> tuple[Model, np.ndarray]:
     if len(sample[0]) < len(training.target):
         moments = _moments_of_all(rules, classes, training, stage(callback, 0.94, 1))
     spread = Spread(*np.nan_to_num(spread_of(moments)))
-    shares = training.class_weights / training.class_weights.sum()
+    shares = training.class_shares
 
     decision = decision or undecided(
         shares, len(classes), training.origin if settings.guided else training.origin[:0]

@@ -74,7 +74,7 @@ def _orders(
 ) -> Iterator[np.ndarray]:
     """The rulesets to grow in a cell with these class sizes, in lists of one job each."""
     breadth = math.sqrt(min(n_features, recipe.MAX_FEATURES_FOR_CANDIDATES))
-    factor, power = recipe.RULE_LIMIT
+    factor, power = recipe.RULE_LIMIT_IN_CELLS if in_cells else recipe.RULE_LIMIT
     goal = settings.rules_per_row * (recipe.GOAL_SHARE_IN_CELLS if in_cells else 1)
     n_classes = max(np.count_nonzero(sizes), 2)
     classes = np.flatnonzero(sizes > 1)

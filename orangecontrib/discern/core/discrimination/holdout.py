@@ -29,24 +29,32 @@ class Holdout(NamedTuple):
 
 def hold_out(request: Request) -> Holdout:
     """A held-out row must tell how new rows will fare, so it has no copy or sibling in training."""
-    data, groups, labels, rng, _ = request
+    data = request.data
     stand_ins, given = np.full(data.n_given, -1), data.rows
     places = np.arange(len(given))
-    if groups is None and (counted := _written_out(data)):
+    if request.groups is None and (counted := _written_out(data)):
         (data, places), units = counted, None
-    elif (units := find_structure(data, groups, labels=labels).units) is not None:
+    elif (units := _units(request)) is not None:
         firsts = first_occurrences(data.values, np.column_stack([data.target, units]))
         if (firsts != places).any():
             kept, places = np.unique(firsts, return_inverse=True)
             data = replace(data.take(kept), weights=np.bincount(places, data.weights))
             units = units[kept]
     stand_ins[given] = places
-    return Holdout(data, deal_folds(data, Structure(units), recipe.N_MEMBERS, rng), stand_ins)
+    return Holdout(
+        data, deal_folds(data, Structure(units), recipe.N_MEMBERS, request.rng), stand_ins
+    )
 
 
 def hold_out_nothing(data: TrainingData) -> Holdout:
     """The rows as they are, for the classic method."""
     return Holdout(data, np.full(len(data.rows), -1), np.full(data.n_given, -1))
+
+
+def _units(request: Request) -> np.ndarray | None:
+    """Subjects, or else copies. A series is not cut into stretches: most are tested at random."""
+    found = find_structure(request.data, request.groups, labels=request.labels)
+    return find_copies(request.data) if found.units is None and found.dependence else found.units
 
 
 def _written_out(data: TrainingData) -> tuple[TrainingData, np.ndarray] | None:

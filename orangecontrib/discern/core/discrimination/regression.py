@@ -8,11 +8,12 @@ import numpy as np
 from orangecontrib.discern.core.discrimination.base import Request
 from orangecontrib.discern.core.discrimination.holdout import hold_out
 from orangecontrib.discern.core.discrimination.model import Findings, RegressionModel
-from orangecontrib.discern.core.discrimination.settings import checked_tactics
+from orangecontrib.discern.core.discrimination.settings import checked_max_length
 from orangecontrib.discern.core.progress import stage
 from orangecontrib.discern.core.rules.additive import Additive
 from orangecontrib.discern.core.rules.growing import recipe
 from orangecontrib.discern.core.rules.growing.correction import Corrector, correctable
+from orangecontrib.discern.core.rules.growing.cuts import cut_limit
 from orangecontrib.discern.core.rules.growing.levels import count_levels
 from orangecontrib.discern.core.rules.growing.training import prepare
 from orangecontrib.discern.core.rules.growing.trends import fit_trends, mean_trend
@@ -21,16 +22,15 @@ from orangecontrib.discern.core.rules.points import joined
 
 def fit_regression(request: Request, estimator: Any) -> tuple[RegressionModel, np.ndarray]:
     """The model, and the held-out prediction for each given row."""
-    tactics, rng, callback = (
-        checked_tactics(estimator, recipe.FOR_NUMBERS),
-        request.rng,
-        request.callback,
-    )
+    tactics = recipe.FOR_NUMBERS.no_longer_than(checked_max_length(estimator))
+    rng, callback = request.rng, request.callback
     holdout = hold_out(request)
     data = holdout.data
     numbers, mean, deviation = standardised(data.target, data.weights)
     sides = replace(data, target=(numbers > 0).astype(np.int64))
-    training = prepare(sides, holdout.folds, recipe.MOST_CUTS, rng, stage(callback, 0, 0.05))
+    training = prepare(
+        sides, holdout.folds, cut_limit(data, fine=True), rng, stage(callback, 0, 0.05)
+    )
     training = correctable(training, n_outputs=1)
     numbers, weights = numbers[training.origin], training.weights / training.weights.sum()
     trends = fit_trends(training, data.values, numbers)

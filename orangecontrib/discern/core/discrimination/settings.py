@@ -23,7 +23,6 @@ class Settings(NamedTuple):
     n_rules: int
     rules_per_row: int
     plan: Plan
-    tactics: recipe.Tactics
     class_factors: np.ndarray  # what the weights of each class's rows are multiplied by
     ruleset_classes: np.ndarray
 
@@ -61,7 +60,6 @@ def checked_settings(estimator: Any, data: TrainingData) -> Settings:
         _count(estimator, "n_rules"),
         _count(estimator, "rules_per_row"),
         plan,
-        checked_tactics(estimator, recipe.FOR_CLASSES),
         _class_factors(
             estimator.class_weight, data.classes, np.bincount(data.target, data.weights)
         ),
@@ -69,10 +67,9 @@ def checked_settings(estimator: Any, data: TrainingData) -> Settings:
     )
 
 
-def checked_tactics(estimator: Any, usual: recipe.Tactics) -> recipe.Tactics:
-    """With correcting rules no longer than `max_length`."""
-    max_length = _count(estimator, "max_length", usual.max_length)
-    return usual._replace(max_length=min(max_length, usual.max_length))
+def checked_max_length(estimator: Any) -> int:
+    """Of a regressor."""
+    return _count(estimator, "max_length", recipe.FOR_NUMBERS.max_length)
 
 
 def _class_factors(class_weight: Any, classes: np.ndarray, totals: np.ndarray) -> np.ndarray:

@@ -72,7 +72,8 @@ class PointRules(NamedTuple):
         return self._replace(conditions=conditions, terms=numbers[self.terms].astype(np.uint32))
 
     def times(self, factor: float) -> "PointRules":
-        return self._replace(points=self.points * factor)
+        """With all points multiplied. At 0, no rule is left."""
+        return self._replace(points=self.points * factor) if factor else joined(self.conditions, [])
 
     def credit(self, n_columns: int) -> np.ndarray:
         """Each column's part in the squared error that the rules remove, in no particular unit."""

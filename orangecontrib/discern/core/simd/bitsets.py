@@ -42,10 +42,10 @@ def new_bitsets(count: int, n_rows: int) -> np.ndarray:
 
 
 def pack(flags: np.ndarray) -> np.ndarray:
-    """The words of the set that a Boolean vector describes."""
-    whole = np.zeros(padded(len(flags)), bool)
-    whole[: len(flags)] = flags
-    return np.packbits(whole, bitorder="little").view(np.int64)
+    """The words of the set that a Boolean vector describes, or of one for each row of a matrix."""
+    whole = np.zeros((*flags.shape[:-1], padded(flags.shape[-1])), bool)
+    whole[..., : flags.shape[-1]] = flags
+    return np.packbits(whole, axis=-1, bitorder="little").view(np.int64)
 
 
 @step

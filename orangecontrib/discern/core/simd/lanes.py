@@ -138,7 +138,7 @@ def _call(builder: Any, name: str, lanes: Lanes, result: Any, *values: Any) -> A
     return builder.call(function, values)
 
 
-def _as_lanes(context: Any, builder: Any, value: Any, given: Any, lanes: Lanes) -> Any:
+def as_lanes(context: Any, builder: Any, value: Any, given: Any, lanes: Lanes) -> Any:
     if isinstance(given, Lanes):
         return value
     return _repeat(builder, context.cast(builder, value, given, lanes.dtype), lanes.count)
@@ -172,7 +172,7 @@ def get(context: Any, builder: Any, signature: Any, array: Any, at: Any) -> Any:
 def put(context: Any, builder: Any, signature: Any, array: Any, at: Any, number: Any) -> Any:
     """Write one element, likewise."""
     kind = signature.args[0]
-    single = _as_lanes(context, builder, number, signature.args[2], Lanes(kind.dtype, 1))
+    single = as_lanes(context, builder, number, signature.args[2], Lanes(kind.dtype, 1))
     builder.store(single, pointer_to(context, builder, kind, array, at, 1), align=1)
     return context.get_dummy_value()
 
@@ -188,7 +188,7 @@ def store(context: Any, builder: Any, signature: Any, array: Any, at: Any, lanes
 @_operation(lambda lanes, number: lanes)
 def full_like(context: Any, builder: Any, signature: Any, _: Any, number: Any) -> Any:
     """Lanes of the same type that all hold one number."""
-    return _as_lanes(context, builder, number, signature.args[1], signature.return_type)
+    return as_lanes(context, builder, number, signature.args[1], signature.return_type)
 
 
 @_operation(lambda lanes, array: Lanes(array.dtype, lanes.count))
@@ -296,7 +296,7 @@ def _define_operator(symbols: list[Any], emit: Callable[..., Any], compares: boo
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         lanes = signature.args[0]
-        right = _as_lanes(context, builder, values[1], signature.args[1], lanes)
+        right = as_lanes(context, builder, values[1], signature.args[1], lanes)
         return emit(builder, lanes, values[0], right)
 
     for symbol in symbols:
@@ -362,7 +362,7 @@ def where(
     context: Any, builder: Any, signature: Any, condition: Any, lanes: Any, otherwise: Any
 ) -> Any:
     """`lanes` where the condition holds, else `otherwise`."""
-    otherwise = _as_lanes(context, builder, otherwise, signature.args[2], signature.return_type)
+    otherwise = as_lanes(context, builder, otherwise, signature.args[2], signature.return_type)
     return builder.select(condition, lanes, otherwise)
 
 

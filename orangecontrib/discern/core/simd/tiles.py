@@ -7,8 +7,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from orangecontrib.discern.core.simd.lanes import Lanes, pointer_to
-from orangecontrib.discern.core.simd.lanes import _as_lanes as as_lanes
+from orangecontrib.discern.core.simd.lanes import Lanes, as_lanes, pointer_to
 
 TILE = 16
 

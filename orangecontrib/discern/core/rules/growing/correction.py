@@ -1,8 +1,9 @@
 """Members grow correcting rules side by side, until their held-out rows gain no more."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import softmax
@@ -24,12 +25,13 @@ from orangecontrib.discern.core.rules.growing.rounds import (
 )
 from orangecontrib.discern.core.rules.growing.training import Table, Training
 from orangecontrib.discern.core.rules.points import PointRules, joined
-from orangecontrib.discern.core.simd.bitsets import new_bitsets, padded
-from orangecontrib.discern.core.simd.lanes import aligned
+from orangecontrib.discern.core.simd.bitsets import new_bitsets, pack, padded
+from orangecontrib.discern.core.simd.lanes import aligned, aligned_copy
 
 _ROW_TESTS_PER_TURN = 500_000_000  # rows × rules; a turn then takes a fraction of a second
+_LEAST_TESTS_PER_TURN = 300_000
 _MOST_SCORES, _MOST_BITS = 2**21, 2**32
-_LEAST_PARALLEL_TESTS = 20_000_000  # joblib takes some milliseconds to start
+_LEAST_PARALLEL_TESTS = 8_000_000  # joblib takes some milliseconds to start
 
 
 class Correction(NamedTuple):
@@ -37,6 +39,14 @@ class Correction(NamedTuple):
 
     rules: PointRules
     held_out: np.ndarray  # (outputs, rows) the points that each row gets from its own member
+
+
+class _Grown(NamedTuple):
+    """Of one turn of a member."""
+
+    rules: PointRules
+    sweeps: np.ndarray  # (rules,) in which each was grown, counted from the member's first
+    losses: np.ndarray  # (sweeps of the turn,)
 
 
 @dataclass
@@ -49,41 +59,43 @@ class _Task(Shared):
     tactics: Tactics
     side_weights: np.ndarray
 
-    def take_turn(
-        self, member: Member, n_sweeps: int
-    ) -> tuple[Member, PointRules, np.ndarray, np.ndarray]:
-        """Work on a copy of the member, so that a cluster may repeat a turn.
+    @property
+    def rules_per_sweep(self) -> int:
+        return len(self.side_weights) * recipe.ROUND_SIZE
 
-        Returns it with its new rules, the sweep of each, and the held-out loss in each sweep.
-        """
-        tactics, n_sides = self.tactics, len(self.side_weights)
-        member = Member(
-            member.chance.copy(), member.learnt, _padded(member.fitted), member.merit.copy()
+    @property
+    def tests_per_sweep(self) -> int:
+        return self.rules_per_sweep * len(self.table.codes)
+
+    def take_turn(self, member: Member, done: int, n_sweeps: int) -> tuple[Member, _Grown]:
+        """Work on a copy of the member, so that a cluster may repeat a turn."""
+        member = Member._make(
+            [*map(np.copy, member[:3]), aligned_copy(member.fitted), member.learnt]
         )
-        n_places = n_sweeps * n_sides * tactics.round_size
+        n_places, max_length = n_sweeps * self.rules_per_sweep, self.tactics.max_length
         found = Yield(
-            np.empty((n_places, tactics.max_length), np.uint32),
+            np.empty((n_places, max_length), np.uint32),
             np.zeros(n_places, np.uint8),
             np.empty(n_places),
             np.empty((n_places, 2)),
-            np.zeros(n_sweeps),
+            np.empty(n_sweeps),
         )
-        run_sweeps(self.table, self.problem, tactics, member, self._scratch(member), found)
+        run_sweeps(self.table, self.problem, self.tactics, member, self._scratch(member), found)
 
         places = np.flatnonzero(found.lengths)
-        sweeps, sides = np.divmod(places // tactics.round_size, n_sides)
+        sweeps, sides = np.divmod(places // recipe.ROUND_SIZE, len(self.side_weights))
         in_class, in_all = found.covered[places].T
         own = self.side_weights[sides]
         rules = PointRules(
             self.conditions,
-            found.terms[np.arange(tactics.max_length) < found.lengths[:, None]],
+            found.terms[np.arange(max_length) < found.lengths[:, None]],
             found.lengths[places],
             sides.astype(np.uint16),
             found.points[places],
             _share(in_class, own),
             _share(in_all - in_class, self.side_weights.sum() - own),
         )
-        return member, rules, sweeps, found.losses
+        return member, _Grown(rules, done + sweeps, found.losses)
 
     def _scratch(self, member: Member) -> Scratch:
         n_rows, n_features = len(member.learnt), len(member.merit)
@@ -125,86 +137,101 @@ class Corrector:
         n_rows = len(training.target)
         self._training, self._rng, self._n_jobs = training, rng, n_jobs
         # A round searches a stretch of a large table, which must then be a random sample.
-        is_large = n_rows > tactics.search_rows
+        is_large = n_rows > recipe.SEARCH_ROWS
         self._order = order = rng.permutation(n_rows) if is_large else np.arange(n_rows)
         table = training.table(order) if is_large or training.whole is None else training.whole
         problem = Problem(
             _padded((training.target if numbers is None else numbers)[order]),
+            pack(training.target[order] == np.arange(len(training.class_weights))[:, None]),
             len(training.class_weights) if numbers is None else 0,
             rng.random(padded(n_rows) + NOISE_SLACK, np.float32),
         )
         self._task = _Task(training.conditions, table, problem, tactics, training.class_weights)
 
-    def correct(self, starts: Any, callback: Callback) -> Correction:
+    def correct(self, starts: Iterable[np.ndarray], callback: Callback) -> Correction:
         """Each member starts from its scores in `starts`: (classes, rows), or (1, rows)."""
         task, training = self._task, self._training
-        members = [
-            Member(
-                new_chance(self._rng.integers(2**62)),
-                _padded((training.weights * (training.folds != fold))[self._order]),
-                _padded(
-                    (softmax(start, axis=0) if task.problem.n_classes else start)[:, self._order],
-                    fill=1,
-                ),
-                np.ones(training.codes.shape[1]),
-            )
-            for fold, start in enumerate(starts)
-        ]
-        grown, extra = self._grow(members, callback)
+        members = [self._member(fold, start) for fold, start in enumerate(starts)]
+        team = _Team(task, members, self._n_jobs, callback)
+        best = team.grow_while_gaining()
+        # The mean of the members bears more rules than any one of them. If they are not too far
+        # past their best, they go on, and now learn from their held-out rows as well.
+        goes_on = best > team.done / 2
+        tested = team.rules(team.done if goes_on else best)
         held_out = np.zeros((len(task.side_weights), len(training.target)))
-        for fold, own in enumerate(grown):
+        for fold, own in enumerate(tested):
             rows = np.flatnonzero(training.folds == fold)
             held_out[:, rows] = own.sums(training.codes[rows], len(held_out))
-        rules = joined(task.conditions, grown + extra)
+        if goes_on:
+            team.members = [own._replace(learnt=task.table.weights) for own in team.members]
+            team.grow_to(team.done + math.ceil(best * recipe.FINISH))
+        rules = joined(task.conditions, team.rules(team.done) if goes_on else tested)
         if not task.problem.n_classes:
             rules = rules._replace(points=np.where(rules.ruleset, rules.points, -rules.points))
             held_out = held_out[1:] - held_out[:1]
         return Correction(rules.times(1 / len(members)), held_out)
 
-    def _grow(
-        self, members: list[Member], callback: Callback
-    ) -> tuple[list[PointRules], list[PointRules]]:
-        """Each member's rules."""
-        task, tactics = self._task, self._task.tactics
-        rules_per_sweep = len(task.side_weights) * tactics.round_size
-        tests_per_sweep = rules_per_sweep * len(self._order)
-        most = max(tactics.most_rules // rules_per_sweep, tactics.least_sweeps)
-        parts: list[list[PointRules]] = [[] for _ in members]
-        sweeps: list[list[np.ndarray]] = [[] for _ in members]
-        losses, done, wanted = np.zeros(most), 0, min(tactics.first_sweeps, most)
+    def _member(self, fold: int, start: np.ndarray) -> Member:
+        task, training, rng = self._task, self._training, self._rng
+        fitted = softmax(start, axis=0) if task.problem.n_classes else start
+        return Member(
+            new_chance(rng.integers(2**62)),
+            rng.integers(len(task.conditions.values), size=len(task.side_weights)),
+            np.ones(len(task.conditions.columns)),
+            _padded(fitted[:, self._order], fill=1),
+            _padded((training.weights * (training.folds != fold))[self._order]),
+        )
 
-        def collect(index: int, result: tuple[Member, PointRules, np.ndarray, np.ndarray]) -> None:
-            members[index], rules, in_sweep, own_losses = result
-            parts[index].append(rules)
-            sweeps[index].append(done + in_sweep)
-            losses[done : done + len(own_losses)] += own_losses
-            callback(math.sqrt((done + len(own_losses) * (index + 1) / len(members)) / most))
 
-        while done < wanted:
-            count = min(wanted - done, _ROW_TESTS_PER_TURN // tests_per_sweep + 1)
+class _Team:
+    """Members that take their turns in step, since they stop by their joint loss."""
+
+    def __init__(
+        self, task: _Task, members: list[Member], n_jobs: int | None, callback: Callback
+    ) -> None:
+        self.members, self.done = members, 0
+        self._task, self._n_jobs, self._callback = task, n_jobs, callback
+        self._turns: list[list[_Grown]] = [[] for _ in members]
+        most_rules = task.tactics.most_rules * (len(task.side_weights) / 2) ** (1 / 3)
+        self._most = math.ceil(most_rules / task.rules_per_sweep)
+
+    def grow_while_gaining(self) -> int:
+        """Returns the number of sweeps after which the held-out loss was least."""
+        tactics, best = self._task.tactics, 0
+        # On a small table, a few more sweeps cost less than another turn.
+        ahead = int(
+            np.clip(_LEAST_TESTS_PER_TURN // self._task.tests_per_sweep, tactics.least_sweeps, 16)
+        )
+        while (wanted := min(round(best * recipe.LOOKOUT) + ahead, self._most)) > 1.1 * self.done:
+            self.grow_to(wanted)
+            losses = np.sum(
+                [np.concatenate([turn.losses for turn in own]) for own in self._turns], axis=0
+            )
+            best = int(np.argmax(losses <= losses.min() + tactics.least_gain * losses[0]))
+        return best
+
+    def grow_to(self, n_sweeps: int) -> None:
+        tests_per_sweep = self._task.tests_per_sweep
+        while count := min(n_sweeps - self.done, _ROW_TESTS_PER_TURN // tests_per_sweep + 1):
             n_jobs = self._n_jobs if count * tests_per_sweep > _LEAST_PARALLEL_TESTS else 1
-            run_tasks(
-                _Task.take_turn, [(task, member, count) for member in members], collect, n_jobs
-            )
-            done += count
-            best = int(
-                np.argmax(losses[:done] <= losses[:done].min() * (1 + tactics.tolerance) + 1e-9)
-            )
-            kept = round(best * tactics.overrun)
-            wanted = min(max(kept, round(best * tactics.lookout)) + tactics.first_sweeps, most)
-            wanted = wanted if wanted > done * 1.1 or kept > done else done
-        extra = []
-        if tactics.finish and kept > 0.6 * done:
-            kept = done
-            n_sweeps = max(round(best * tactics.finish), 1)
-            extra = [
-                task.take_turn(member._replace(learnt=_padded(task.table.weights)), n_sweeps)[1]
-                for member in members
-            ]
-        return [
-            joined(task.conditions, own).take(np.flatnonzero(np.concatenate(when) < kept))
-            for own, when in zip(parts, sweeps, strict=True)
-        ], extra
+            tasks = [(self._task, member, self.done, count) for member in self.members]
+            run_tasks(_Task.take_turn, tasks, self._collect, n_jobs)
+            self.done += count
+
+    def rules(self, n_sweeps: int) -> list[PointRules]:
+        """Each member's, from its first sweeps."""
+        rules = []
+        for turns in self._turns:
+            sweeps = np.concatenate([turn.sweeps for turn in turns])
+            own = joined(self._task.conditions, [turn.rules for turn in turns])
+            rules.append(own.take(np.flatnonzero(sweeps < n_sweeps)))
+        return rules
+
+    def _collect(self, index: int, result: tuple[Member, _Grown]) -> None:
+        self.members[index], grown = result
+        self._turns[index].append(grown)
+        done = self.done + len(grown.losses) * (index + 1) / len(self.members)
+        self._callback(min(done / self._most / (1 + recipe.FINISH), 1) ** 0.7)
 
 
 def _padded(values: np.ndarray, fill: float = 0) -> np.ndarray:

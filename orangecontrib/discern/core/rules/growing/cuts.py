@@ -12,14 +12,22 @@ from orangecontrib.discern.core.simd.lanes import get
 _VALUES_AT_ONCE = 2_000_000
 
 
-def learn_conditions(
-    data: TrainingData, max_cuts: int, rng: np.random.Generator, callback: Callback
-) -> Conditions:
-    """The conditions on the features that can tell rows apart."""
+def cut_limit(data: TrainingData, fine: bool) -> int:
+    """The cuts for a numeric feature: the more features, the fewer."""
     n_rows, n_columns = data.values.shape
-    limit = int(
-        np.clip(recipe.CUTS_FOR_ONE_FEATURE / np.sqrt(n_columns), recipe.LEAST_CUTS, max_cuts)
-    )
+    for_one, most = recipe.CUTS_FOR_ONE_FEATURE, recipe.MOST_CUTS
+    if fine:
+        for_one, most = recipe.FINE_CUTS_FOR_ONE_FEATURE, recipe.MOST_FINE_CUTS
+    if n_rows > (recipe.MOST_ROWS_FOR_FINE_CUTS if fine else recipe.CELL_ROWS):
+        most = recipe.MOST_CUTS_IF_LARGE
+    return int(np.clip(for_one / np.sqrt(n_columns), recipe.LEAST_CUTS, most))
+
+
+def learn_conditions(
+    data: TrainingData, limit: int, rng: np.random.Generator, callback: Callback
+) -> Conditions:
+    """The conditions on the features that can tell rows apart, with up to `limit` usual cuts."""
+    n_rows, n_columns = data.values.shape
     categorical = data.n_values > 0
     rows = np.arange(n_rows)
     if n_rows > recipe.ROWS_FOR_CUTS:

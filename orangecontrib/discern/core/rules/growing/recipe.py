@@ -6,7 +6,10 @@ from typing import NamedTuple
 CUTS_FOR_ONE_FEATURE = 256  # divided by √features
 LEAST_CUTS = 15
 MOST_CUTS = 127
-MOST_CUTS_IN_CELLS = 63
+MOST_CUTS_IF_LARGE = 63  # to spare memory: above CELL_ROWS, or MOST_ROWS_FOR_FINE_CUTS
+FINE_CUTS_FOR_ONE_FEATURE = 1024  # for numbers, and for classes above FEW_ROWS
+MOST_FINE_CUTS = 255
+MOST_ROWS_FOR_FINE_CUTS = 300_000
 BOUNDARY_CUTS = 4
 LEAST_BOUNDARY_Z = 6.0
 ROWS_FOR_CUTS = 32_768
@@ -71,13 +74,14 @@ PAIR_DRAWS = 0.7
 
 # Cells
 CELL_ROWS = 5120  # of which a member trains on 4,096
-N_PARTITIONS = 4
+N_PARTITIONS = 2
+RULE_LIMIT_IN_CELLS = (4.0, 0.4)
 GOAL_SHARE_IN_CELLS = 1 / 3  # for each partition
 SPLIT_ROWS = 512
 LEAST_SPLIT_SIDE = 0.05
 
 # Calibration
-ROWS_FOR_CALIBRATION = 30_000
+ROWS_FOR_CALIBRATION = 20_000
 SLOPE_RIDGE = 0.05
 INTERCEPT_RIDGE = 1.0
 PRIOR_SLOPE = 2.0
@@ -86,44 +90,83 @@ PRIOR_SLOPE = 2.0
 # Held-out rows
 ROWS_FOR_COUNTS = 20_000  # to which a table of counts is written out
 TRUST_IN_MIX = 0.75  # of the held-out rows' choice between the regressor's two starts
-START = 0.4
-MIX = (0.7, 0.5, 10)
+HEAD_START = 0.2  # the part of the calibrated scores from which a classifier's correction starts
+HEAD_START_WITH_MORE_CLASSES = 0.5  # than two: each class gets fewer correcting rules
+USUAL_MIX = (0.6, 0.5)  # of the calibrated scores and the points
+MIX_RIDGE = 4.0
 
 # Trends
-MOST_INPUTS = 512  # unless there are fewer rows than this
+MOST_INPUTS = 512  # numbers; a table with more rows than this too gets no slopes for them
 TREND_CATEGORIES = 160
 CATEGORY_SCALE = 2.0
 TREND_REACH = 0.1  # how far past the range of a feature its slope goes on, in such ranges
 TREND_RIDGES = (1e-3, 0.1, 3.0, 30.0, 300.0, 3000.0)
 DISCRIMINANT_RIDGE = 1.0
 
+# Correcting rules
+ROUND_SIZE = 8
+ERROR_UNIT = 0.6  # of a typical error
+EVEN_DRAWS = 0.2  # the share of the candidates whose features are drawn without regard to merit
+SEARCH_ROWS = 16_384  # that a round looks at to choose conditions; points come from all rows
+LEAST_ODDS = 12.0  # the χ² from which a single level gets a rule
+RATE_FOR_LEVELS = 0.9
+LOOKOUT = 1.3  # members go on to this many times their best number of sweeps
+FINISH = 0.4  # sweeps on all rows, for each one up to the best
+FEW_ROWS = 3000
+
 
 class Tactics(NamedTuple):
     """How correcting rules grow."""
 
-    rate: float = 0.25
-    ridge: float = 5.0
-    search_ridge: float = 5.0
-    longest_step: float = 1e9
-    max_length: int = 8
-    candidates: float = 4.0
-    nudges: int = 0
-    patience: int = 2
-    least_rise: float = 1.0
-    anchor_draws: int = 3
-    unit: float = 0.6
-    sample: float = 1.0
-    even_draws: float = 0.2
-    round_size: int = 8
-    search_rows: int = 16384
-    most_rules: int = 3000
-    least_sweeps: int = 40
-    first_sweeps: int = 8
-    tolerance: float = 0.0
-    overrun: float = 1.3
-    lookout: float = 1.3
-    finish: float = 0.0
+    rate: float  # the part of a Newton step that a rule gets as points
+    longest_step: float
+    ridge: float  # added to the curvature of a rule's rows, for its points
+    search_ridge: float  # likewise, when conditions are compared
+    max_length: int
+    candidates: float  # at each step, times √features
+    anchor_draws: int  # the anchor is the worst served of this many rows
+    scanned: int  # levels that a round looks at alone
+    most_rules: int  # for a member, before the finish; with more classes, times ∛(classes / 2)
+    least_sweeps: int  # without a gain, before members stop
+    least_gain: float  # as a share of the first loss
+
+    def no_longer_than(self, max_length: int) -> "Tactics":
+        return self._replace(max_length=min(max_length, self.max_length))
 
 
-FOR_NUMBERS = Tactics(most_rules=5000)
-FOR_CLASSES = Tactics(ridge=1.0, search_ridge=1.0, longest_step=3.0, first_sweeps=4)
+FOR_NUMBERS = Tactics(
+    rate=0.25,
+    longest_step=1e9,
+    ridge=1.0,
+    search_ridge=1.0,
+    max_length=10,
+    candidates=5.0,
+    anchor_draws=4,
+    scanned=0,
+    most_rules=5000,
+    least_sweeps=8,
+    least_gain=1e-5,
+)
+FOR_CLASSES = Tactics(
+    rate=0.22,
+    longest_step=3.0,
+    ridge=0.4,
+    search_ridge=1.0,
+    max_length=10,
+    candidates=6.0,
+    anchor_draws=3,
+    scanned=96,
+    most_rules=3000,
+    least_sweeps=4,
+    least_gain=5e-4,
+)
+# With few rows the enriched rules do most of the work, and a greedy search would only overfit.
+FOR_CLASSES_IN_FEW_ROWS = FOR_CLASSES._replace(
+    rate=0.3,
+    max_length=8,
+    candidates=2.0,
+    anchor_draws=1,
+    scanned=0,
+    most_rules=700,
+    least_sweeps=3,
+)

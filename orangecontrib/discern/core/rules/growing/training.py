@@ -22,6 +22,7 @@ class Table(NamedTuple):
     codes: np.ndarray  # (rows, features)
     starts: np.ndarray  # as in Conditions
     categorical: np.ndarray
+    feature_of_level: np.ndarray
     has_missing: np.ndarray  # (features,)
     weights: np.ndarray  # (rows, padded) float32
     weighted: bool  # False if all weights are 1
@@ -43,6 +44,7 @@ class Training(Shared):
 
     def __post_init__(self) -> None:
         self.class_weights = np.bincount(self.target, self.weights)
+        self.class_shares = self.class_weights / self.class_weights.sum()
         self.rest_weights = rest_weights(self.class_weights)
         self.weighted = bool((self.weights != 1).any())
 
@@ -61,7 +63,16 @@ class Training(Shared):
         met = self.conditions.bitsets(codes, np.arange(len(codes)))
         _, categorical, starts, _ = self.conditions
         flags = self.weighted, len(codes) < len(self.codes)
-        return Table(met, codes, starts, categorical, self.has_missing, weights, *flags)
+        return Table(
+            met,
+            codes,
+            starts,
+            categorical,
+            self.conditions.feature_of_level,
+            self.has_missing,
+            weights,
+            *flags,
+        )
 
     def at_most(self, limit: int) -> "Training":
         """The `sample` as a table of its own."""
