@@ -54,7 +54,8 @@ def _persists(data: TrainingData, order: np.ndarray, time: Key) -> bool:
     before, after = cells[:n_steps], cells[n_steps:]
     known = (before == before) & (after == after)
     telling = known.sum(axis=0) >= max(5, n_steps / 4)
-    moving = ((before != after) & known).sum(axis=0) >= 0.5 * known.sum(axis=0)
+    changing = ((before != after) & known).sum(axis=0) / known.sum(axis=0).clip(1)
+    moving = changing >= 0.5
     # A feature that only ever rises, or only falls, may be what the table was sorted by.
     telling &= (before < after).any(axis=0) & (before > after).any(axis=0) | ~moving
     if not telling.any() or moving[telling].mean() < (0.1 if time.is_time else 0.5):
@@ -76,7 +77,7 @@ def _persists(data: TrainingData, order: np.ndarray, time: Key) -> bool:
     if time.is_time:
         typical, least = np.quantile(persistence[moving[telling]], 0.7), 0.25
     else:  # The more features stand still, as in a grid, the clearer the others must be.
-        typical, least = np.median(persistence), 0.4 + 0.5 * (1 - moving[telling].mean())
+        typical, least = np.median(persistence), 1.4 - changing[telling].mean()
     # Taking out the givens lowers the correlation in a short table by about this much.
     typical += givens.shape[1] / n_steps
     least *= n_steps / (n_steps + 25)
