@@ -68,8 +68,9 @@ def _persists(data: TrainingData, order: np.ndarray, time: Key) -> bool:
     levels = (levels - levels.mean(axis=0)) / (levels.std(axis=0) + 1e-300)
     givens = np.column_stack([np.ones(len(rows)), place, *([] if time.is_time else [target])])
     # So do batches of like size, if the features all measure that one thing.
-    size = levels[:, moving] @ np.sign(levels[:, moving].T @ levels[:, moving.argmax()])
-    if not time.is_time and moving.sum() >= 5 and size.var() > 0.8 * moving.sum() ** 2:
+    measures = levels[:, moving & (data.n_values[columns] == 0)]
+    size = measures @ np.sign(measures.T @ measures[:, :1].sum(axis=1))
+    if not time.is_time and measures.shape[1] >= 5 and size.var() > 0.8 * measures.shape[1] ** 2:
         givens = np.column_stack([givens, size])
     rest = levels - givens @ np.linalg.lstsq(givens, levels, rcond=None)[0]
     rest[np.isnan(cells)] = np.nan
