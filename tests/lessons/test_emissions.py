@@ -35,7 +35,9 @@ def test_emissions(assert_prints):
         relief.controls.as_weka.click()
         relief.controls.selection.buttons[COMPACT].click()
         flow.wait()
-        assert [feature.name for feature in flow.output("Relief", "Features")] == ["GDP (billions)"]
+        kept = {feature.name for feature in flow.output("Relief", "Features")}
+        assert kept - {*SIZES} == {"GDP (billions)", "income per person", "fuel price"}
+        assert kept & {*SIZES} == {"labour force (thousands)"}
         [compact] = R2(results_of(flow, "Unseen Countries"))
     assert [easy, honest, compact] == pytest.approx([0.95, 0.65, 0.65], abs=0.05)
     assert_prints(emissions, easy, honest, compact)

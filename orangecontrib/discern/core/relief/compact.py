@@ -14,13 +14,14 @@ from orangecontrib.discern.core.rows.sampling import at_most
 from orangecontrib.discern.core.rows.scales import tamed
 from orangecontrib.discern.core.rows.structure import Structure
 
-_TOLERANCE = 0.02  # above the least squared error
+_TOLERANCE = 0.02  # of the least squared error
 _NEGLIGIBLE, _NEGLIGIBLE_FOR_CLASSES = 0.001, 0.01  # of the error without any feature
 _STEP = 0.2  # the share of the features that goes at a time
 _IDLE = 0.01  # more go at once if together they have less than this share of the importance
 _COPIES = 0.85, 0.96, 0.998  # shares of a feature that another explains, to be tried in turn
 _RELATED = 0.1  # the least such share for a stand-in
 _MOST_CANDIDATES, _MOST_RECHECKED, _MOST_ROWS = 1000, 200, 10_000
+_RULE_LENGTH = 4  # longer rules take longer, and choose no better
 _N_FOLDS, _MOST_DEALINGS = 5, 3
 _ROWS_FOR_STEADY_ERRORS = 1500  # a shorter table is dealt into folds more than once
 
@@ -78,15 +79,22 @@ class _Tester:
         """Whether a trial is about as good, given the benefit of so many standard errors."""
         least = _NEGLIGIBLE if self._data.classes is None else _NEGLIGIBLE_FOR_CLASSES
         luck = np.std(trial.errors - best.errors) * np.sqrt(len(best.errors))
-        return trial.error - best.error <= max(_TOLERANCE * best.error, least) + doubt * luck
+        # Where little can be explained, even a small rise of the error would be much of that.
+        slack = max(_TOLERANCE * best.error, least) * max(1 - best.error, 0)
+        return trial.error - best.error <= slack + doubt * luck
 
     def _fit(self, features: np.ndarray, callback: Callback) -> _Trial:
         values, n_values = self._data.values[:, features], self._data.n_values[features]
+        # The learner's trend should not care whether it gets a size or its logarithm.
+        values[:, n_values == 0] = tamed(values[:, n_values == 0])
         categorical = {index: count for index, count in enumerate(n_values) if count} or None
         errors, importances, count = [], [], len(self._dealings)
         for seed, folds in enumerate(self._dealings):
             learner = self._kind(
-                categorical_features=categorical, random_state=seed, n_jobs=self._n_jobs
+                categorical_features=categorical,
+                random_state=seed,
+                n_jobs=self._n_jobs,
+                max_length=_RULE_LENGTH,
             )
             part = stage(callback, seed / count, (seed + 1) / count)
             guesses = learner.fit_held_out(values, self._target, self._weights, part, groups=folds)
@@ -168,12 +176,13 @@ def _eliminate(tester: _Tester, likeness: Likeness, callback: Callback) -> np.nd
             break
 
     trials = [best]
-    while len((last := trials[-1]).features) > 1 and tester.is_near(last, best, doubt=3):
+    while len((last := trials[-1]).features) > 1 and tester.is_near(last, best, doubt=2):
         rest = _fewer(last, likeness)
         span = 1 - 0.9 * np.log([len(last.features), len(rest)]) / np.log(len(whole))
         trials.append(tester.trial(rest, stage(callback, *span)))
         best = min(best, trials[-1], key=lambda trial: trial.error)
-    return [trial for trial in trials if tester.is_near(trial, best, doubt=0)][-1].features
+    # The doubt now goes against a smaller set, or the luckiest of the trials would be taken.
+    return [trial for trial in trials if tester.is_near(trial, best, doubt=-0.5)][-1].features
 
 
 def _fewer(trial: _Trial, likeness: Likeness) -> np.ndarray:
