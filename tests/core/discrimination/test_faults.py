@@ -56,7 +56,8 @@ def test_noisy_rows_are_never_mostly_predicted_wrongly():
         X, y = rng.normal(size=(100, 4)), rng.integers(2, size=100)
         model = Classifier(random_state=seed).fit(X, y)
         assert model.score(X, y) >= 0.5
-        assert model._model.calibrator.slopes.min() >= 0
+        slopes = model._model.calibrator.slopes.reshape(2, 4)  # of each kind, near misses last
+        assert slopes[:, :3].min() >= 0 and (slopes[:, 0] >= -slopes[:, 3]).all()
         assert not (model.rules_.points < 0).any()
 
 

@@ -61,9 +61,7 @@ def decide(
     for member, trend in enumerate(trends):
         rows = np.flatnonzero(training.folds == member)
         inputs[:, -1, rows] = trend.scores(read_only(values[training.origin[rows]]))
-    usual = np.zeros(inputs.shape[1])
-    usual[: -1 : len(SIZE_POWERS) + 1] = recipe.PRIOR_SLOPE
-    weighing = _calibrate(inputs, training, usual, recipe.SLOPE_RIDGE)
+    weighing = _weigh_evidence(inputs, training)
     scores = weighing.scores(inputs)
 
     correction = _correct(scores, training, plan, rng, stage(callback, 0.2, 1))
@@ -92,6 +90,23 @@ def decide(
     )
 
 
+def _weigh_evidence(inputs: np.ndarray, training: Training) -> Calibrator:
+    """Near misses may count against a class, but never by as much as covering rules count for it.
+
+    Covering rules are among the near misses too, and a root rises most slowly where it is highest.
+    So one more covering rule never lowers a score.
+    """
+    n_inputs, n_sums = inputs.shape[1], len(SIZE_POWERS) + 1
+    alone = np.eye(n_inputs)
+    covering, near = alone[:-1:n_sums], alone[n_sums - 1 :: n_sums]
+    blends = np.vstack([alone, covering - recipe.MOST_AGAINST * near])
+    usual = np.append(recipe.PRIOR_SLOPE * covering.sum(axis=0), np.zeros(N_KINDS))
+    slopes, intercepts = _calibrate(
+        blends.astype(np.float32) @ inputs, training, usual, recipe.SLOPE_RIDGE
+    )
+    return Calibrator(slopes @ blends, intercepts)
+
+
 def _calibrate(
     inputs: np.ndarray, training: Training, usual: np.ndarray, firmness: float
 ) -> Calibrator:
@@ -100,14 +115,9 @@ def _calibrate(
     return fit_calibrator(inputs[:, :, rows], training.target[rows], weights, usual, firmness)
 
 
-def _head_start(training: Training) -> float:
-    two_classes = len(training.class_weights) == 2
-    return recipe.HEAD_START if two_classes else recipe.HEAD_START_WITH_MORE_CLASSES
-
-
 def _base_scores(training: Training) -> np.ndarray:
     """The class shares make up for the part of the scores that correcting rules start without."""
-    return np.log(training.class_shares).round(6) * (1 - _head_start(training))
+    return np.log(training.class_shares).round(6) * (1 - recipe.HEAD_START)
 
 
 def _correct(
@@ -119,9 +129,11 @@ def _correct(
     """
     is_small = len(training.target) <= recipe.FEW_ROWS
     tactics = recipe.FOR_CLASSES_IN_FEW_ROWS if is_small else recipe.FOR_CLASSES
-    corrector = Corrector(training, None, tactics.no_longer_than(plan.max_length), rng, plan.n_jobs)
+    corrector = Corrector(
+        training, None, tactics.suited(len(training.target), plan.max_length), rng, plan.n_jobs
+    )
     base = _base_scores(training)[:, None]
-    starts = [_head_start(training) * scores + base] * recipe.N_MEMBERS
+    starts = [recipe.HEAD_START * scores + base] * recipe.N_MEMBERS
     rules, held_out = corrector.correct(starts, callback)
     return Correction(rules, held_out + base)
 

@@ -30,7 +30,9 @@ def grow_guided(
     )
     if partitioner is None:
         training.prepare_whole()
-    favour = favoured_features(training)
+    favour = favoured_features(training) * (
+        recipe.PAIR_DRAWS_IN_CELLS if partitioner else recipe.PAIR_DRAWS
+    )
     n_partitions = recipe.N_PARTITIONS if partitioner else 1
 
     jobs = []
@@ -74,7 +76,7 @@ def _orders(
 ) -> Iterator[np.ndarray]:
     """The rulesets to grow in a cell with these class sizes, in lists of one job each."""
     breadth = math.sqrt(min(n_features, recipe.MAX_FEATURES_FOR_CANDIDATES))
-    factor, power = recipe.RULE_LIMIT_IN_CELLS if in_cells else recipe.RULE_LIMIT
+    factor, power = recipe.RULE_LIMIT
     goal = settings.rules_per_row * (recipe.GOAL_SHARE_IN_CELLS if in_cells else 1)
     n_classes = max(np.count_nonzero(sizes), 2)
     classes = np.flatnonzero(sizes > 1)

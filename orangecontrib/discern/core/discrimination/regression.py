@@ -22,7 +22,7 @@ from orangecontrib.discern.core.rules.points import joined
 
 def fit_regression(request: Request, estimator: Any) -> tuple[RegressionModel, np.ndarray]:
     """The model, and the held-out prediction for each given row."""
-    tactics = recipe.FOR_NUMBERS.no_longer_than(checked_max_length(estimator))
+    max_length = checked_max_length(estimator)
     rng, callback = request.rng, request.callback
     holdout = hold_out(request)
     data = holdout.data
@@ -40,6 +40,7 @@ def fit_regression(request: Request, estimator: Any) -> tuple[RegressionModel, n
     rules, share, guesses = joined(training.conditions, []), 0.0, np.zeros(len(numbers))
 
     if training.can_learn:
+        tactics = recipe.FOR_NUMBERS.suited(len(numbers), max_length)
         corrector = Corrector(training, numbers, tactics, rng, estimator.n_jobs)
         plain = corrector.correct(np.zeros_like(lines), stage(callback, 0.1, 0.55))
         sloped = corrector.correct(lines, stage(callback, 0.55, 1))

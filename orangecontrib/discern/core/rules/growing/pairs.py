@@ -9,7 +9,7 @@ from orangecontrib.discern.core.simd.lanes import popcount
 
 
 def favoured_features(training: Training) -> np.ndarray:
-    """The share of adaptive draws to reserve for each feature; 0 unless it is in a strong pair."""
+    """Each feature's share of the reserved draws; 0 unless it is in a strong pair."""
     n_features = training.codes.shape[1]
     favour = np.zeros(n_features)
     if not 2 < n_features <= recipe.MAX_FEATURES_FOR_PAIRS:
@@ -33,7 +33,7 @@ def favoured_features(training: Training) -> np.ndarray:
     bar = max(np.sqrt(4 * np.log(n_features)) + recipe.PAIR_MARGIN, alone.max())
     pairs = np.argwhere(together > bar)
     best = pairs[np.argsort(-together[tuple(pairs.T)], kind="stable")[: recipe.MAX_PAIRS]]
-    np.add.at(favour, features[best.ravel()], recipe.PAIR_DRAWS / max(best.size, 1))
+    np.add.at(favour, features[best.ravel()], 1 / max(best.size, 1))
     return favour
 
 

@@ -9,7 +9,7 @@ MOST_CUTS = 127
 MOST_CUTS_IF_LARGE = 63  # to spare memory: above CELL_ROWS, or MOST_ROWS_FOR_FINE_CUTS
 FINE_CUTS_FOR_ONE_FEATURE = 1024  # for numbers, and for classes above FEW_ROWS
 MOST_FINE_CUTS = 255
-MOST_ROWS_FOR_FINE_CUTS = 300_000
+MOST_ROWS_FOR_FINE_CUTS = 50_000
 BOUNDARY_CUTS = 4
 LEAST_BOUNDARY_Z = 6.0
 ROWS_FOR_CUTS = 32_768
@@ -71,11 +71,11 @@ LEAST_SIDE = 0.1
 PAIR_MARGIN = 0.5
 MAX_PAIRS = 3
 PAIR_DRAWS = 0.7
+PAIR_DRAWS_IN_CELLS = 0.2  # as there both kinds of rule follow them
 
 # Cells
 CELL_ROWS = 5120  # of which a member trains on 4,096
-N_PARTITIONS = 2
-RULE_LIMIT_IN_CELLS = (4.0, 0.4)
+N_PARTITIONS = 3
 GOAL_SHARE_IN_CELLS = 1 / 3  # for each partition
 SPLIT_ROWS = 512
 LEAST_SPLIT_SIDE = 0.05
@@ -85,13 +85,13 @@ ROWS_FOR_CALIBRATION = 20_000
 SLOPE_RIDGE = 0.05
 INTERCEPT_RIDGE = 1.0
 PRIOR_SLOPE = 2.0
+MOST_AGAINST = 0.75  # the weight of near misses against a class, as a share of that of coverage
 
 
 # Held-out rows
 ROWS_FOR_COUNTS = 20_000  # to which a table of counts is written out
 TRUST_IN_MIX = 0.75  # of the held-out rows' choice between the regressor's two starts
-HEAD_START = 0.2  # the part of the calibrated scores from which a classifier's correction starts
-HEAD_START_WITH_MORE_CLASSES = 0.5  # than two: each class gets fewer correcting rules
+HEAD_START = 0.4  # the part of the calibrated scores from which a classifier's correction starts
 USUAL_MIX = (0.6, 0.5)  # of the calibrated scores and the points
 MIX_RIDGE = 4.0
 
@@ -113,6 +113,7 @@ RATE_FOR_LEVELS = 0.9
 LOOKOUT = 1.3  # members go on to this many times their best number of sweeps
 FINISH = 0.4  # sweeps on all rows, for each one up to the best
 FEW_ROWS = 3000
+MOST_HASTE = 2.5
 
 
 class Tactics(NamedTuple):
@@ -130,8 +131,14 @@ class Tactics(NamedTuple):
     least_sweeps: int  # without a gain, before members stop
     least_gain: float  # as a share of the first loss
 
-    def no_longer_than(self, max_length: int) -> "Tactics":
-        return self._replace(max_length=min(max_length, self.max_length))
+    def suited(self, n_rows: int, max_length: int) -> "Tactics":
+        """Very many rows bear fewer, longer steps, which keeps the time in step with the rows."""
+        haste = min(max(n_rows / SEARCH_ROWS, 1) ** 0.5, MOST_HASTE)
+        return self._replace(
+            rate=round(self.rate * haste, 3),
+            most_rules=round(self.most_rules / haste),
+            max_length=min(max_length, self.max_length),
+        )
 
 
 FOR_NUMBERS = Tactics(
