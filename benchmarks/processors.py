@@ -65,6 +65,12 @@ def learner() -> Results:
     yield "Regressor: contributions", model.contributions(X[:5])
 
 
+def short_rules() -> Results:
+    X, classes, quantity = table()
+    yield "Short rules: probabilities", core.ShortRulesClassifier().fit(X, classes).predict_proba(X)
+    yield "Short rules: predictions", core.ShortRulesRegressor().fit(X, quantity).predict(X)
+
+
 def interactions() -> Results:
     X, classes, _ = table()
     pairs = core.find_interactions(X, classes)
@@ -74,7 +80,7 @@ def interactions() -> Results:
     )
 
 
-PARTS = {part.__name__: part for part in (relief, learner, interactions)}
+PARTS = {part.__name__: part for part in (relief, learner, short_rules, interactions)}
 
 
 def difference(ours: np.ndarray, theirs: np.ndarray) -> str:
