@@ -224,11 +224,13 @@ def shapley_values(predict, row, background):
     return np.array(values)
 
 
-def gain_of_rule(cover, others, slopes, curvatures, ridge):
+def gain_of_rule(cover, others, slopes, curvatures, excess, ridge):
     """Newton's estimate of what a rule gains beside `others`, (rows, rules), for all outputs."""
     shared = curvatures.mean(axis=1)
     design = np.column_stack([np.ones(len(cover)), others]) * np.sqrt(shared)[:, None]
     stand_in = design @ np.linalg.lstsq(design, cover * np.sqrt(shared), rcond=None)[0]
     rest = cover - stand_in / np.sqrt(shared)
+    if (cover @ excess) * (rest @ slopes[:, 0]) < 0:
+        return 0
     free = shared @ rest**2 / (shared @ cover) + 0.001
     return np.sum((rest @ slopes) ** 2 / (free * (cover @ curvatures) + ridge))

@@ -104,6 +104,23 @@ def test_noise_gets_next_to_no_points():
     assert ShortRulesClassifier().fit(X, y).predict_proba(X)[:, 1].std() < 0.07
 
 
+def test_points_lean_the_way_that_their_rows_do():
+    rng = np.random.default_rng(0)
+    first = rng.random(5000) < 0.5
+    second = first & (rng.random(5000) < 0.5)  # its rows are high, though lower than the first's
+    X, y = np.column_stack([first, second]), 10 * first - 3 * second + rng.normal(size=5000)
+    model = ShortRulesRegressor().fit(X, y)
+    assert ((y - y.mean()) @ model.covers(X) * model.points_ > 0).all()
+    assert model.score(X, y) > 0.9
+
+
+def test_made_up_rows_keep_features_that_rise_together():
+    rng = np.random.default_rng(0)
+    level, y = rng.normal(size=(2, 400))
+    X = level[:, None] + 0.01 * y[:, None] * np.linspace(-1, 1, 10)
+    assert ShortRulesRegressor().fit(X[:200], y[:200]).score(X[200:], y[200:]) > -0.3
+
+
 def test_weights_count_and_their_scale_does_not():
     X = np.tile([[0], [0], [1], [1]], (50, 1))
     y, weights = np.tile([0, 1, 0, 1], 50), np.tile([4.5, 0.5, 0.5, 4.5], 50)
@@ -184,10 +201,13 @@ def test_the_gains_are_the_naive_ones(n_outputs, numeric):
     solution = regression.solve(others, np.zeros((3, n_outputs)))
     slopes = weights[:, None] * (goals.T - solution.means[solution.pattern])
     curvatures = weights[:, None] * solution.variances[solution.pattern]
+    excess = weights * (goals[0] - np.average(goals[0], weights=weights)) * (n_outputs == 1)
     for rule in frozenset(), frozenset([1, 17]):
         covers = [search.cover(rule | {condition}) for condition in range(22)]
         expected = [
-            naive.gain_of_rule(cover, np.transpose(others), slopes, curvatures, recipe.RIDGE)
+            naive.gain_of_rule(
+                cover, np.transpose(others), slopes, curvatures, excess, recipe.RIDGE
+            )
             if cover[:600].sum() >= recipe.LEAST_ROWS
             else 0
             for cover in covers

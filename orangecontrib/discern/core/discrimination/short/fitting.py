@@ -26,7 +26,7 @@ from orangecontrib.discern.core.rules.conditions import Conditions
 from orangecontrib.discern.core.rules.growing.training import prepare
 from orangecontrib.discern.core.rules.points import PointRules
 
-_TOLERANCE = 1e-3  # of the final loss
+_TOLERANCE = 3e-3  # of the final loss
 
 
 class _Scale(NamedTuple):

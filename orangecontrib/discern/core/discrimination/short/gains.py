@@ -4,6 +4,9 @@ For a rule that covers the rows c, Newton's estimate is (Σ slope)² / (Σ curva
 c. Refitting lets the rules already there stand in for a part of c, so only the *free* share of
 its curvature counts: what is left after projecting c on an orthonormal basis of their covers.
 All of these are sums over c, and one histogram gives them for every condition.
+
+With one output, a rule gains nothing if its points would fall while its rows lie above the mean,
+or the reverse. It would only mend another rule, and mislead a reader.
 """
 
 import numpy as np
@@ -21,7 +24,7 @@ from orangecontrib.discern.core.simd.lanes import (
 )
 
 # The columns of the addends. Each output's slope and curvature follow, and then the basis.
-_REAL, _CURVATURE, _OUTPUTS = range(3)
+_REAL, _EXCESS, _CURVATURE, _OUTPUTS = range(4)
 _LANES = 16
 # Above 1, so that float32 cannot make the free share negative. Of a condition and its opposite,
 # which gain the same, this also prefers the one that covers less.
@@ -43,6 +46,9 @@ def addends(regression: Regression, solution: Solution, n_real: int) -> np.ndarr
     table[:, _CURVATURE : first + design.shape[1]] = parts
     rows = table.take(pattern, axis=0, out=aligned((len(pattern), table.shape[1]), np.float32))
     rows[:, _OUTPUTS : _OUTPUTS + n_outputs] += regression.goals.T
+    if n_outputs == 1:
+        (goal,) = regression.goals
+        rows[:, _EXCESS] = goal - np.average(goal, weights=regression.weights)
     rows *= regression.weights.astype(np.float32)[:, None]
     rows[:n_real, _REAL] = 1
     return rows
@@ -107,7 +113,8 @@ def score_conditions(
                     store(histogram, rest + lane, others)
                 at = rest
             gain, curvature = 0.0, get(histogram, at + _CURVATURE)
-            if get(histogram, at + _REAL) >= least_rows and curvature > 0:
+            agrees = get(histogram, at + _EXCESS) * get(histogram, at + _OUTPUTS) >= 0
+            if get(histogram, at + _REAL) >= least_rows and curvature > 0 and agrees:
                 projected = np.float32(0)
                 for column in range(at + _OUTPUTS + 2 * n_outputs, at + width):
                     projected += get(histogram, column) * get(histogram, column)

@@ -7,7 +7,8 @@ TEACHER_ROWS = 4000  # the full model is fitted to this many, and fills smaller 
 MADE_UP_PER_ROW = 10
 MADE_UP_WEIGHT_FOR_CLASSES = 1.0  # of them all, against that of the real rows
 MADE_UP_WEIGHT_FOR_NUMBERS = 3.0
-BORROWED_CELLS = 0.2
+LONGEST_WAY = 0.5  # from one row to the other
+LEAST_VALUES = 20  # of a feature whose made-up values lie between real ones
 TEACHER_SAY = 0.4  # in a real row's goal
 MOST_CELLS = 20_000_000  # in the made-up rows
 LEAST_ROWS = 5  # real ones, in a rule
@@ -25,6 +26,6 @@ PASSES = 2  # in which each rule may give way to a better one
 LEAST_SHARE = 1e-3  # of the loss without rules
 
 # Points
-RIDGE = 0.5
-LEAST_FOR_A_CLASS = 4.0  # as χ²; with many classes, a rule gives no points for less
+RIDGE = 0.25
+LEAST_FOR_A_CLASS = 2.0  # as χ²; with many classes, a rule gives no points for less
 STEPS_IN_DEVIATION = 20  # at least, of a numeric target

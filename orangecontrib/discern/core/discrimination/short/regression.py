@@ -28,6 +28,13 @@ class Solution(NamedTuple):
     variances: np.ndarray
     errors: np.ndarray  # the weighted sum of goal − mean
 
+    @property
+    def is_plausible(self) -> bool:
+        """Whether, with one output, each rule's points lean the way that its rows do."""
+        totals = self.errors[:, 0] + self.weights * self.means[:, 0]
+        excess = (totals - self.weights * totals.sum() / self.weights.sum()) @ self.design
+        return self.points.shape[1] > 1 or bool((excess * self.points[:, 0] >= 0)[1:].all())
+
 
 class Regression(NamedTuple):
     """`goals`, (outputs, rows), are standardised numbers or probabilities."""
@@ -43,7 +50,7 @@ class Regression(NamedTuple):
         tolerance: float = 0.1,
         free: np.ndarray | bool = True,
     ) -> Solution:
-        """Newton's steps from `start`, until they gain less than `tolerance`.
+        """Newton's steps from `start`, until they gain less than `tolerance` for each output.
 
         Each output steps as if the others stood still, which spares many classes a huge matrix.
         Only the points in the mask `free` move.
@@ -75,7 +82,7 @@ class Regression(NamedTuple):
             curvatures = curvatures * moves * moves.swapaxes(1, 2) + np.diag(ridges)
             step = np.linalg.solve(curvatures, slopes.T[:, :, None] * moves)[:, :, 0].T
             promise = np.vdot(step, slopes)
-            if promise < tolerance:
+            if promise < tolerance * len(self.goals):
                 break
             for halving in range(_MOST_HALVINGS):
                 size = 0.5**halving

@@ -65,7 +65,7 @@ class Search:
                 trial = self._solve([*others, new], np.vstack([without.points, 0 * best.points[0]]))
                 gain, rival = without.loss - trial.loss, without.loss - best.loss
                 is_better = self._worth(new, gain, price) > max(self._worth(old, rival, price), 0)
-                if is_better and gain > least:
+                if is_better and gain > least and trial.is_plausible:
                     rules, best, idle_turns = [*others, new], trial, 0
             if idle_turns > len(rules):
                 break

@@ -41,12 +41,12 @@ def teach(
     teacher, values = _full_model(data, rng), real[rows]
     target, folds = data.target[training.origin[rows]], training.folds[rows]
     held_out = teacher.fit_held_out(values, target, weights, callback, groups=folds)
-    made_up = _made_up(values, weights, rng)
+    made_up = _made_up(values, weights, data.n_values > 0, rng)
     opinions, answers = (
         np.atleast_2d(part.T)[-width:] for part in (held_out, teacher.predict_encoded(made_up))
     )
 
-    goals = np.hstack([plain.goals, answers])
+    goals = np.hstack([plain.goals, answers.clip(plain.goals.min(), plain.goals.max())])
     goals[:, rows] += recipe.TEACHER_SAY * np.nan_to_num(opinions - goals[:, rows])
     say = recipe.MADE_UP_WEIGHT_FOR_NUMBERS if plain.numeric else recipe.MADE_UP_WEIGHT_FOR_CLASSES
     each = say * len(real) / max(len(made_up), len(real))
@@ -62,13 +62,21 @@ def _full_model(data: TrainingData, rng: np.random.Generator) -> Any:
     return kind(categorical_features=declared, random_state=int(rng.integers(2**31 - 1)))
 
 
-def _made_up(values: np.ndarray, weights: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Real rows, with some of their cells taken from others."""
+def _made_up(
+    values: np.ndarray, weights: np.ndarray, categorical: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """Real rows, each moved a part of the way to another; categories and gaps jump or stay.
+
+    All measurements move alike. Mixed cell by cell, features that rise together would part,
+    and the full model's answer for such a row can be wild.
+    """
     n_rows, n_columns = values.shape
     room = min(recipe.TEACHER_ROWS - n_rows, recipe.MOST_CELLS // n_columns)
     count = max(min(recipe.MADE_UP_PER_ROW * n_rows, room), 0)
-    sources = rng.choice(n_rows, count, p=weights / weights.sum())
-    made_up = values[sources]
-    rows, columns = np.nonzero(rng.random(made_up.shape, np.float32) < recipe.BORROWED_CELLS)
-    made_up[rows, columns] = values[rng.choice(sources, len(rows)), columns]
-    return read_only(made_up)
+    own, other = values[rng.choice(n_rows, (2, count), p=weights / weights.sum())]
+    way = rng.uniform(0, recipe.LONGEST_WAY, (count, 1))
+    n_gaps = (np.diff(np.sort(values, axis=0), axis=0) > 0).sum(axis=0)
+    moved = own * (1 - way) + other * way
+    jumps = categorical | (n_gaps < recipe.LEAST_VALUES) | np.isnan(moved)
+    jumped = np.where(rng.random(own.shape, np.float32) < way, other, own)
+    return read_only(np.where(jumps, jumped, moved))
