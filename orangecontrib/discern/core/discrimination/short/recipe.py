@@ -5,12 +5,13 @@ MOST_ROWS = 20_000
 MOST_SUMS = 400_000  # rows × classes in the search
 TEACHER_ROWS = 4000  # the full model is fitted to this many, and fills smaller tables up to it
 MADE_UP_PER_ROW = 10
+MADE_UP_CELLS = 5_000_000
+MADE_UP_ANSWERS = 10_000  # rows × classes
 MADE_UP_WEIGHT_FOR_CLASSES = 1.0  # of them all, against that of the real rows
 MADE_UP_WEIGHT_FOR_NUMBERS = 3.0
 LONGEST_WAY = 0.5  # from one row to the other
 LEAST_VALUES = 20  # of a feature whose made-up values lie between real ones
 TEACHER_SAY = 0.4  # in a real row's goal
-MOST_CELLS = 20_000_000  # in the made-up rows
 LEAST_ROWS = 5  # real ones, in a rule
 
 # Conditions

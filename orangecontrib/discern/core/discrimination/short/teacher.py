@@ -41,7 +41,13 @@ def teach(
     teacher, values = _full_model(data, rng), real[rows]
     target, folds = data.target[training.origin[rows]], training.folds[rows]
     held_out = teacher.fit_held_out(values, target, weights, callback, groups=folds)
-    made_up = _made_up(values, weights, data.n_values > 0, rng)
+    count = min(
+        recipe.MADE_UP_PER_ROW * len(rows),
+        max(recipe.TEACHER_ROWS - len(rows), 0),
+        recipe.MADE_UP_CELLS // values.shape[1],
+        recipe.MADE_UP_ANSWERS // width,
+    )
+    made_up = _made_up(count, values, weights, data.n_values > 0, rng)
     opinions, answers = (
         np.atleast_2d(part.T)[-width:] for part in (held_out, teacher.predict_encoded(made_up))
     )
@@ -63,17 +69,18 @@ def _full_model(data: TrainingData, rng: np.random.Generator) -> Any:
 
 
 def _made_up(
-    values: np.ndarray, weights: np.ndarray, categorical: np.ndarray, rng: np.random.Generator
+    count: int,
+    values: np.ndarray,
+    weights: np.ndarray,
+    categorical: np.ndarray,
+    rng: np.random.Generator,
 ) -> np.ndarray:
     """Real rows, each moved a part of the way to another; categories and gaps jump or stay.
 
     All measurements move alike. Mixed cell by cell, features that rise together would part,
     and the full model's answer for such a row can be wild.
     """
-    n_rows, n_columns = values.shape
-    room = min(recipe.TEACHER_ROWS - n_rows, recipe.MOST_CELLS // n_columns)
-    count = max(min(recipe.MADE_UP_PER_ROW * n_rows, room), 0)
-    own, other = values[rng.choice(n_rows, (2, count), p=weights / weights.sum())]
+    own, other = values[rng.choice(len(values), (2, count), p=weights / weights.sum())]
     way = rng.uniform(0, recipe.LONGEST_WAY, (count, 1))
     n_gaps = (np.diff(np.sort(values, axis=0), axis=0) > 0).sum(axis=0)
     moved = own * (1 - way) + other * way

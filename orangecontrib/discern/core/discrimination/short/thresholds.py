@@ -8,7 +8,6 @@ from orangecontrib.discern.core.rules.conditions import Conditions, from_levels
 from orangecontrib.discern.core.rules.growing.cuts import rounded
 
 _DIGITS = 17
-_DIGITS_OF_GAPS = 2  # `known` and `missing` are as hard to read as this
 _CALENDAR = {"Y": 31_556_952, "M": 2_629_746, "D": 86_400, "h": 3600, "m": 60, "s": 1}
 _FURTHEST_DATE = 1e15
 
@@ -24,7 +23,7 @@ def round_conditions(
         if len(cuts) and not conditions.categorical[feature]:
             cuts, extra = _round_cuts(cuts, np.unique(values[:, column]), column in dates)
         levels += [cuts, [np.inf]]
-        digits += [extra, [_DIGITS_OF_GAPS]]
+        digits += [extra, [0]]
     rounder = from_levels(conditions.columns, conditions.categorical, np.concatenate(levels))
     return rounder, np.concatenate(digits)
 
