@@ -16,6 +16,7 @@ from numpy.testing import assert_allclose, assert_array_equal, assert_equal
 from orangecontrib.discern.core import StochasticDiscriminationClassifier as Classifier
 from tests.core.discrimination.tables import METHODS, MODELS, for_mixed, mixed
 
+DATA = Path(__file__).parents[2] / "data"
 X, y = mixed(6000, n_classes=3)
 
 
@@ -127,6 +128,15 @@ def test_a_seed_gives_the_same_model_whichever_instructions_numpy_and_blas_use()
         for extra in ({}, older)
     }
     assert len(rules) == 1
+
+
+@pytest.mark.parametrize("name", ["classifier", "regressor"])
+def test_a_frozen_model_of_format_2_predicts_as_it_did(name):
+    estimator = pickle.loads((DATA / f"{name}-v2.pkl").read_bytes())
+    with np.load(DATA / "estimators-v2.npz") as then:
+        assert_allclose(estimator.predict_encoded(estimator.encode(then["X"])), then[name], 1e-5)
+    assert len(estimator.rules_.points) == estimator.n_rules_
+    assert np.isfinite(estimator.rules_.points).any()
 
 
 def test_a_newer_format_is_refused_with_advice(model):

@@ -58,6 +58,23 @@ class _Runs(NamedTuple):
     ends: np.ndarray  # (runs,) in `order`
 
 
+class _Sheet(NamedTuple):
+    """What the kernel needs of the rules and the scheme."""
+
+    terms: np.ndarray
+    offsets: np.ndarray
+    factors: np.ndarray
+    n_sums: int
+
+
+class _Room(NamedTuple):
+    """For one block of rows."""
+
+    met: np.ndarray  # the rows that meet each condition
+    covers: np.ndarray  # those that some rules cover, and then those that they nearly do
+    scratch: np.ndarray  # one tile's sums, each in a row; zero before and after
+
+
 class Counter:
     """Counts all rules, or those in the mask `chosen`, by a scheme."""
 
@@ -78,7 +95,8 @@ class Counter:
         scratch = aligned((TILE, _STRIDE), np.float32)
         sums[:] = scratch[:] = 0
         met = new_bitsets(rules.conditions.n_conditions, BLOCK_BITS)
-        covers = new_bitsets(2 * _RULES_AT_ONCE, BLOCK_BITS)
+        room = _Room(met, new_bitsets(2 * _RULES_AT_ONCE, BLOCK_BITS), scratch)
+        sheet = _Sheet(rules.terms, rules.offsets, scheme.factors, scheme.n_sums)
         for cell, rows in rules.router.visits(codes, self._has_rules):
             runs = self._runs(cell)
             for start in range(0, len(rows) if len(runs.order) else 0, BLOCK_BITS):
@@ -86,8 +104,7 @@ class Counter:
                     callback((cell + start / len(rows)) / len(rules.cells.parent))
                 block = rows[start : start + BLOCK_BITS]
                 rules.conditions.mark(codes, block, met)
-                arrays = rules.terms, rules.offsets, *runs, scheme.factors, scheme.n_sums
-                _count_block(met, *arrays, block, covers, scratch, sums)
+                _count_block(sheet, runs, block, room, sums)
         by_sum = sums[:, :, :n_sums].transpose(0, 2, 1).copy()
         by_sum = by_sum.reshape(len(by_sum) * by_sum.shape[1], len(codes))[:n_sums]
         return by_sum.reshape(scheme.n_slots, scheme.n_sums, len(codes))
@@ -126,23 +143,11 @@ def class_counter(rules: Rules, n_classes: int) -> Counter:
 
 @lean_kernel
 def _count_block(
-    met: np.ndarray,
-    terms: np.ndarray,
-    offsets: np.ndarray,
-    order: np.ndarray,
-    groups: np.ndarray,
-    ends: np.ndarray,
-    factors: np.ndarray,
-    n_sums: int,
-    rows: np.ndarray,
-    covers: np.ndarray,
-    scratch: np.ndarray,
-    sums: np.ndarray,
+    sheet: _Sheet, runs: _Runs, rows: np.ndarray, room: _Room, sums: np.ndarray
 ) -> None:
-    """Add to `sums`, (tiles, rows, TILE), for up to 512 rows.
-
-    `scratch` collects one tile's sums, each in a row. It is zero before and after.
-    """
+    """Add to `sums`, (tiles, rows, TILE), for up to 512 rows."""
+    order, groups, ends = runs
+    factors, n_sums, covers, scratch = sheet.factors, sheet.n_sums, room.covers, room.scratch
     n_grades, n_factors = factors.shape
     start = np.int64(0)
     for run in range(len(ends)):
@@ -150,7 +155,7 @@ def _count_block(
         first, grade = group // n_grades * n_sums, group % n_grades
         while start < end:
             count = end - start if end - start < _RULES_AT_ONCE else _RULES_AT_ONCE
-            _apply_rules(met, terms, offsets, order, start, count, covers)
+            _apply_rules(sheet, order, start, count, room)
             start += count
             for near in range(1 + n_sums - n_factors):
                 digits = near * _RULES_AT_ONCE * BLOCK_WORDS
@@ -171,19 +176,13 @@ def _count_block(
 
 
 @step
-def _apply_rules(
-    met: np.ndarray,
-    terms: np.ndarray,
-    offsets: np.ndarray,
-    order: np.ndarray,
-    start: int,
-    count: int,
-    covers: np.ndarray,
-) -> None:
+def _apply_rules(sheet: _Sheet, order: np.ndarray, start: int, count: int, room: _Room) -> None:
     """Put the rows that each rule covers in the first half of `covers`.
 
-    The second half gets the rows that fail at most one of its conditions.
+    The second half gets the rows that fail at most one of its conditions: after each condition,
+    those that had failed at most one and meet it, and those that had failed none.
     """
+    terms, offsets, met, covers = sheet.terms, sheet.offsets, room.met, room.covers
     for index in range(count):
         rule = get(order, start + index)
         if start + index + _RULES_AHEAD < len(order):

@@ -57,7 +57,8 @@ def draw_rule(table: Table, work: Workspace, spans: Spans, rule: np.ndarray) -> 
 def least_covered(work: Workspace, n_class: int) -> int:
     """The row that the fewest rules cover, among a few of the class.
 
-    Rows are shuffled, so a run of them from a random start is a random sample.
+    Rows are shuffled, so a run of them from a random start is a random sample. The key ranks
+    by coverage and then by place, and carries the row in its lower half.
     """
     index, least = random_below(work.chance, n_class), 2**62
     for place in range(recipe.ANCHOR_DRAWS):
