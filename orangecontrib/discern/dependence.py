@@ -20,6 +20,7 @@ def labels_of(data: Table) -> core.Labels:
     return core.Labels(
         names=[feature.name for feature in features],
         dates=[column for column, feature in enumerate(features) if feature.is_time],
+        categories={j: feature.values for j, feature in enumerate(features) if feature.is_discrete},
         metas={meta.name: _cells(data, meta) for meta in data.domain.metas if meta.name != FOLD},
     )
 

@@ -1,6 +1,6 @@
 """Validation of what `fit` and `predict` are given, for every estimator."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -27,6 +27,7 @@ class TrainingData:
     n_given: int
     names: Sequence[str]  # of a data frame's columns; else empty
     dates: Sequence[int]  # a data frame's columns that held dates
+    index: Mapping[str, Any]  # the levels of a data frame's index, for all rows given
     n_infinite: int  # cells and targets that were infinite, and so count as missing
 
     @property
@@ -105,8 +106,21 @@ def training_data(
         n_given=len(kept),
         names=names,
         dates=[column for column, dtype in enumerate(types) if dtype.kind == "M"],
+        index=_index_levels(X),
         n_infinite=n_infinite,
     )
+
+
+def _index_levels(X: Any) -> dict[str, Any]:
+    """pandas keeps a panel's unit and time there. Plain row numbers say nothing."""
+    if not isinstance(X, pd.DataFrame):
+        return {}
+    levels = [X.index.get_level_values(number) for number in range(X.index.nlevels)]
+    return {
+        str(level.name or f"level_{number}"): level.array
+        for number, level in enumerate(levels)
+        if level.name or len(levels) > 1 or level.dtype.kind != "i"
+    }
 
 
 def prediction_values(estimator: Any, X: Any, categories: Categories) -> np.ndarray:

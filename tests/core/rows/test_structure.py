@@ -56,6 +56,32 @@ def test_a_second_name_of_the_unit_is_no_feature_but_its_area_is(random):
     assert X.columns[list(study(X, y).structure.columns)].tolist() == ["country", "year", "short"]
 
 
+def test_a_code_with_gaps_is_still_a_second_name(random):
+    X, y, _ = tables.panel(random, 20, 9, n_features=3)
+    X = X.assign(iso3=X["country"].str.lower().mask(X["country"] == "C3"))
+    assert X.columns[list(study(X, y).structure.columns)].tolist() == ["country", "year", "iso3"]
+
+
+def test_a_data_frames_index_may_hold_unit_and_time(random):
+    X, y, _ = tables.shuffled(random, tables.panel(random, 20, 9))
+    assert found(X.set_index(["country", "year"]), y) == ("panel", "country", "year", 20)
+
+
+def test_a_few_countries_without_their_years(random):
+    X, y, _ = tables.without(tables.panel(random, 4, 30), "year")
+    assert found(X, y) == ("repeated", "country", None, 4)
+
+
+@pytest.mark.parametrize("n_units", [1, 5])
+@pytest.mark.parametrize("pattern", ["%b %Y", "%d.%m.%Y", "%m/%d/%Y", "wave {}"])
+def test_periods_written_as_text_are_put_in_order(random, n_units, pattern):
+    X, y, _ = tables.shuffled(random, tables.panel(random, n_units, 30))
+    steps = X.pop("year").to_numpy() - 1990
+    months = pd.date_range("2000-01-01", periods=30, freq="MS")
+    X = X.assign(period=[months[step].strftime(pattern.format(step)) for step in steps])
+    np.testing.assert_array_equal(study(X, y).structure.times, steps)
+
+
 def test_a_series_by_its_order_or_by_its_time(random):
     X, y, _ = tables.walks(random, 50)
     assert found(X, y) == ("series", None, None, 1)

@@ -25,6 +25,7 @@ class Key:
     name: str | None = None
     is_category: bool = False
     is_date: bool = False
+    texts: Any = ()  # for a category, the label of each number
 
     @cached_property
     def codes(self) -> np.ndarray:
@@ -78,13 +79,15 @@ class Keys:
 
     def __init__(self, data: TrainingData, labels: Labels) -> None:
         self._data, self._labels = data, labels
+        self._metas = {**data.index, **labels.metas}
         self._names = labels.names if len(labels.names) else data.names
         self._dates = {*labels.dates, *data.dates}
 
     def feature(self, column: int) -> Key:
         name = str(self._names[column]) if len(self._names) else None
         kinds = column in self._data.categories, column in self._dates
-        return Key(self._data.values[:, column], column, name, *kinds)
+        texts = self._labels.categories.get(column, self._data.categories.get(column, ()))
+        return Key(self._data.values[:, column], column, name, *kinds, texts)
 
     def given(self, cells: Any, name: str | None, what: str) -> Key:
         """A column that is not a feature, with a cell for each row that `fit` was given."""
@@ -98,17 +101,17 @@ class Keys:
             series = series.iloc[data.rows]
         if series.dtype.kind in "iuf":
             return Key(series.to_numpy(float, na_value=np.nan), name=name)
-        is_date = series.dtype.kind in "mM"
-        # Only a time needs its order, and sorting a million names would take seconds.
-        in_order = is_date or name is None or names_time(name) or series.iloc[:64].nunique() < 60
-        codes = pd.factorize(series, sort=in_order)[0]
-        return Key(np.where(codes < 0, np.nan, codes), None, name, not is_date, is_date)
+        is_date = series.dtype.kind in "mM" or isinstance(series.dtype, pd.PeriodDtype)
+        # Dates need their order, but sorting a million names would take seconds.
+        in_order = is_date or name is None or series.iloc[:64].nunique() < 60
+        codes, texts = pd.factorize(series, sort=in_order)
+        return Key(np.where(codes < 0, np.nan, codes), None, name, not is_date, is_date, texts)
 
     def named(self, choice: Any, parameter: str) -> Key:
         """The feature or meta that the user chose."""
         width = self._data.values.shape[1]
-        if isinstance(choice, str) and choice in self._labels.metas:
-            return self.given(self._labels.metas[choice], choice, f"meta {choice!r}")
+        if isinstance(choice, str) and choice in self._metas:
+            return self.given(self._metas[choice], choice, f"meta {choice!r}")
         if isinstance(choice, str) and choice in self._names:
             return self.feature(list(self._names).index(choice))
         is_index = isinstance(choice, int | np.integer) and not isinstance(choice, bool)
@@ -146,7 +149,7 @@ class Keys:
     def candidates(self) -> list[Key]:
         """The metas, and the features that hold whole numbers or are named like a time."""
         keys = [self.feature(column) for column in self._near_edges[0]]
-        metas = list(self._labels.metas.items())[: 2 * _AT_EACH_EDGE]
+        metas = list(self._metas.items())[: 2 * _AT_EACH_EDGE]
         given = [self.given(cells, name, f"meta {name!r}") for name, cells in metas]
         return keys + [key for key in given if np.isnan(key.values).mean() <= 0.1]
 

@@ -14,6 +14,7 @@ class Labels:
 
     names: Sequence[str] = ()  # of the features
     dates: Sequence[int] = ()  # the features that hold dates
+    categories: Mapping[int, Sequence[str]] = field(default_factory=dict)  # behind the codes
     metas: Mapping[str, Any] = field(default_factory=dict)  # other columns, with every row
 
 
@@ -46,6 +47,11 @@ def trust_in(name: str) -> Trust:
     if words == ["id"] or (words and words[0] in _SUBJECTS and set(words[1:]) <= _TAGS):
         return Trust.MUCH
     return Trust.SOME if _ends_with(words, _UNITS) else Trust.NONE
+
+
+def names_unit(name: str) -> bool:
+    """Whether it is a name that no ordinary feature of a few values has."""
+    return noun_in(name) in {*_SUBJECTS, "country", "firm", "company"} and trust_in(name) > 0
 
 
 @lru_cache(maxsize=1024)

@@ -7,6 +7,7 @@ a series the features change too, by a little on nearly every row, and for reaso
 import numpy as np
 
 from orangecontrib.discern.core.inputs import TrainingData
+from orangecontrib.discern.core.rows.chronology import in_time_order
 from orangecontrib.discern.core.rows.keys import Key
 from orangecontrib.discern.core.rows.scales import centred_ranks, evenly, some_features, tamed
 
@@ -20,8 +21,10 @@ def find_series(data: TrainingData, times: list[Key]) -> Key | None:
         return None
     for time in sorted(times, key=lambda key: not key.is_date):
         orders_rows = (time.is_time or _could_count(data, time)) and time.n_codes >= 0.9 * n_rows
-        if orders_rows and _persists(data, np.argsort(time.codes, kind="stable"), time):
-            return time
+        if orders_rows:
+            order = np.argsort(in_time_order(data, time).codes, kind="stable")
+            if _persists(data, order, time):
+                return time
     # A date, or its parts, that never go back vouch for the rows' order.
     named = [time for time in times if time.is_time]
     dated = len(named) > 1 or any(time.is_date for time in named)

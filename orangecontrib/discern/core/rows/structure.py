@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from orangecontrib.discern.core.inputs import TrainingData
+from orangecontrib.discern.core.rows.chronology import in_time_order
 from orangecontrib.discern.core.rows.copies import find_copies
 from orangecontrib.discern.core.rows.keys import Key, Keys
 from orangecontrib.discern.core.rows.labels import Labels
@@ -104,7 +105,7 @@ def find_dependence(
         unit_key, time_key = found.unit, found.time if seek_time else time_key
     if seek_time and unit_key and time_key is None:
         time_key = time_within(unit_key, keys.fractions())
-    return _assemble(unit_key, time_key, others)
+    return _assemble(unit_key, time_key and in_time_order(data, time_key), others)
 
 
 def _chosen(

@@ -12,7 +12,7 @@ import pandas as pd
 
 from orangecontrib.discern.core.inputs import TrainingData
 from orangecontrib.discern.core.rows.keys import Grouping, Key, groupings
-from orangecontrib.discern.core.rows.labels import Trust
+from orangecontrib.discern.core.rows.labels import Trust, names_unit
 from orangecontrib.discern.core.rows.scales import centred_ranks, evenly, some_features
 
 _SURPRISE = 3.5  # standard deviations from chance
@@ -109,7 +109,8 @@ def other_clocks(time: Key, others: list[Key]) -> list[Key]:
     return [
         other
         for other in same
-        if (other.is_time or other.counts_up) and np.array_equal(other.codes, time.codes)
+        if other.is_category
+        or ((other.is_time or other.counts_up) and np.array_equal(other.codes, time.codes))
     ]
 
 
@@ -117,10 +118,13 @@ def _same_groups(one: Key, other: Key) -> bool:
     # A few pairs of rows rule out most columns at no cost.
     rows = evenly(len(one.values) - 1, 12)
     rows = np.append(rows, rows + 1)
-    alike = [cells[:, None] == cells for cells in (one.values[rows], other.values[rows])]
-    if (alike[0] != alike[1]).sum() > 8:
+    cells = np.array([one.values[rows], other.values[rows]])
+    cells = cells[:, (cells == cells).all(axis=0)]
+    if ((cells[0, :, None] == cells[0]) != (cells[1, :, None] == cells[1])).sum() > 8:
         return False
-    return one.n_codes == other.n_codes >= 0.95 * _n_pairs(one, other)
+    known = (one.codes >= 0) & (other.codes >= 0)
+    counts = [len(pd.unique(codes[known])) for codes in (one.codes, other.codes)]
+    return min(counts) >= 0.95 * len(pd.unique((one.codes * other.n_codes + other.codes)[known]))
 
 
 def _n_pairs(one: Key, other: Key) -> int:
@@ -169,8 +173,12 @@ def _is_panel(data: TrainingData, unit: Key, time: Key) -> bool:
 
 
 def _is_identifier(data: TrainingData, unit: Key, grouping: Grouping) -> bool:
+    # Numbers that merely count are hardly an ordinary feature, as a category may well be.
+    least_units = _LEAST_UNITS[unit.trust if unit.is_category else unit.trust or Trust.SOME]
+    if names_unit(unit.name or ""):
+        least_units = 2
     if (
-        grouping.size < _LEAST_UNITS[unit.trust if unit.is_category else unit.trust or Trust.SOME]
+        grouping.size < least_units
         or (unit.trust < Trust.MUCH and 1.9 * grouping.size > len(data.target))
         or grouping.imbalance > _MOST_IMBALANCE[unit.trust]
         or grouping.likeness < _LEAST_LIKENESS[unit.trust]
