@@ -31,7 +31,7 @@ from orangecontrib.discern.widgets.owcoverage import OWCoverage
 from orangecontrib.discern.widgets.owrules import RULE_COLUMNS, OWRules
 from orangecontrib.discern.widgets.owstochasticdiscrimination import OWStochasticDiscrimination
 
-N_EXPLAINED = 100
+N_EXPLAINED = 20
 
 Job = Callable[[], object]
 
