@@ -75,7 +75,6 @@ def _orders(
     sizes: np.ndarray, n_features: int, in_cells: bool, settings: Settings
 ) -> Iterator[np.ndarray]:
     """The rulesets to grow in a cell with these class sizes, in lists of one job each."""
-    breadth = math.sqrt(min(n_features, recipe.MAX_FEATURES_FOR_CANDIDATES))
     factor, power = recipe.RULE_LIMIT
     goal = settings.rules_per_row * (recipe.GOAL_SHARE_IN_CELLS if in_cells else 1)
     n_classes = max(np.count_nonzero(sizes), 2)
@@ -92,7 +91,7 @@ def _orders(
         orders["min_rules"] = orders["goal"] * recipe.LEAST_RULES_PER_GOAL / n_classes
     orders["max_attempts"] = recipe.GUIDED_ATTEMPTS_PER_RULE * orders["max_rules"]
     orders["max_failures"] = recipe.MAX_FAILURES_IN_A_ROW
-    orders["n_candidates"] = np.maximum(2, np.rint(kind.candidates * breadth))
+    orders["n_candidates"] = np.maximum(2, np.rint(kind.candidates * recipe.breadth(n_features)))
     orders["penalty"] = kind.penalty
     least_cover = kind.least_cover * sizes**recipe.LEAST_COVER_POWER
     orders["least_cover"] = np.maximum(2, np.rint(least_cover))

@@ -101,7 +101,6 @@ class _Task(Shared):
         n_rows, n_features = len(member.learnt), len(member.merit)
         errors, curvatures, shifts, totals = aligned((4, n_rows), np.float32)
         totals[:] = member.fitted.sum(axis=0)
-        breadth = math.sqrt(min(n_features, recipe.MAX_FEATURES_FOR_CANDIDATES))
         return Scratch(
             errors,
             curvatures,
@@ -110,7 +109,7 @@ class _Task(Shared):
             new_bitsets(N_SETS, n_rows),
             np.empty(n_rows // 64, np.int32),
             np.empty(min(8 * n_features, 2048), np.int32),
-            np.empty((round(self.tactics.candidates * breadth), 2), np.int64),
+            np.empty((round(self.tactics.candidates * recipe.breadth(n_features)), 2), np.int64),
         )
 
 

@@ -1,5 +1,6 @@
-"""Every constant that shapes a model. They are one configuration for all data."""
+"""Every constant that shapes a model. Only the size of a table chooses among them."""
 
+import math
 from typing import NamedTuple
 
 # Conditions
@@ -39,6 +40,11 @@ RULE_LIMIT = (7.0, 0.4)  # a ruleset has at most 7 × goal × (rows of the class
 GUIDED_ATTEMPTS_PER_RULE = 4
 LEAST_COVER_POWER = 0.6
 MAX_FEATURES_FOR_CANDIDATES = 150
+
+
+def breadth(n_features: int) -> float:
+    """What the number of candidates for a condition grows with."""
+    return math.sqrt(min(n_features, MAX_FEATURES_FOR_CANDIDATES))
 
 
 class Kind(NamedTuple):
@@ -113,7 +119,7 @@ RATE_FOR_LEVELS = 0.9
 LOOKOUT = 1.3  # members go on to this many times their best number of sweeps
 FINISH = 0.4  # sweeps on all rows, for each one up to the best
 FEW_ROWS = 3000
-MOST_HASTE = 2.5
+MOST_HASTE = 2.5  # as in `Tactics.suited`
 
 
 class Tactics(NamedTuple):
@@ -143,7 +149,7 @@ class Tactics(NamedTuple):
 
 FOR_NUMBERS = Tactics(
     rate=0.25,
-    longest_step=1e9,
+    longest_step=math.inf,
     ridge=1.0,
     search_ridge=1.0,
     max_length=10,
