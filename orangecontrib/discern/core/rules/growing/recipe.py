@@ -97,7 +97,7 @@ MOST_AGAINST = 0.75  # the weight of near misses against a class, as a share of 
 # Held-out rows
 ROWS_FOR_COUNTS = 20_000  # to which a table of counts is written out
 TRUST_IN_MIX = 0.75  # of the held-out rows' choice between the regressor's two starts
-HEAD_START = 0.4  # the part of the calibrated scores from which a classifier's correction starts
+HEAD_START = 0.25  # the part of the calibrated scores from which a classifier's correction starts
 USUAL_MIX = (0.6, 0.5)  # of the calibrated scores and the points
 MIX_RIDGE = 4.0
 
@@ -160,26 +160,21 @@ FOR_NUMBERS = Tactics(
     least_sweeps=8,
     least_gain=1e-5,
 )
+# Rules for classes are short, since the enriched rules already follow fine borders.
 FOR_CLASSES = Tactics(
-    rate=0.22,
+    rate=0.2,
     longest_step=3.0,
     ridge=0.4,
     search_ridge=1.0,
-    max_length=10,
-    candidates=6.0,
-    anchor_draws=3,
+    max_length=6,
+    candidates=5.0,
+    anchor_draws=1,
     scanned=96,
-    most_rules=3000,
-    least_sweeps=4,
-    least_gain=5e-4,
+    most_rules=3200,
+    least_sweeps=6,
+    least_gain=2e-4,
 )
 # With few rows the enriched rules do most of the work, and a greedy search would only overfit.
 FOR_CLASSES_IN_FEW_ROWS = FOR_CLASSES._replace(
-    rate=0.3,
-    max_length=8,
-    candidates=2.0,
-    anchor_draws=1,
-    scanned=0,
-    most_rules=700,
-    least_sweeps=3,
+    rate=0.3, max_length=8, candidates=2.0, scanned=0, most_rules=700, least_sweeps=3
 )
