@@ -37,10 +37,12 @@ def tile_width(item_size: int) -> int:
     return 64 // item_size
 
 
-def _span() -> int:
-    """Tiles that a block covers. Only the code depends on the processor, never the layout."""
+def _row_lanes(item_size: int) -> int:
+    """The width of a block. Only the code depends on the processor, never the layout."""
     _, _, features = cpu_target.target_context.codegen().magic_tuple()
-    return 2 if "+avx512bw" in features else 1
+    if "+avx512bw" in features:
+        return 2 * tile_width(item_size)
+    return min(tile_width(item_size), 32)  # Counting bits takes two blocks of bytes at a time.
 
 
 def aligned(shape: tuple[int, ...], dtype: Any) -> np.ndarray:
@@ -209,11 +211,11 @@ def convert(context: Any, builder: Any, signature: Any, lanes: Any, _: Any) -> A
     return builder.sitofp(lanes, result) if target.is_float else lanes
 
 
-# A block is GROUP rows of one or two tiles' width, held as one long vector.
+# A block is GROUP rows of half a tile's width to two, held as one long vector.
 
 
 def _block(tiles: Any) -> Lanes:
-    return Lanes(tiles.dtype, GROUP * _span() * tile_width(tiles.dtype.bitwidth // 8))
+    return Lanes(tiles.dtype, GROUP * _row_lanes(tiles.dtype.bitwidth // 8))
 
 
 @_operation(lambda array, at, block: Lanes(array.dtype, block.count))
@@ -226,9 +228,9 @@ def same_rows(context: Any, builder: Any, signature: Any, array: Any, at: Any, _
 @_operation(lambda tiles, at, next_at: _block(tiles))
 def tile_rows(context: Any, builder: Any, signature: Any, tiles: Any, *starts: Any) -> Any:
     """A block whose every row is a tile's column, continued in a second tile if it spans two."""
-    kind = signature.args[0]
-    width = tile_width(kind.dtype.bitwidth // 8)
-    columns = [_read(context, builder, kind, tiles, at, width) for at in starts[: _span()]]
+    kind, length = signature.args[0], signature.return_type.count // GROUP
+    width = min(tile_width(kind.dtype.bitwidth // 8), length)
+    columns = [_read(context, builder, kind, tiles, at, width) for at in starts[: length // width]]
     return _join(builder, columns * GROUP)
 
 

@@ -9,6 +9,7 @@ from numba.extending import overload
 from orangecontrib.discern.core.compilation import lean_kernel
 from orangecontrib.discern.core.relief.search.space import Space, code_difference, number_difference
 from orangecontrib.discern.core.simd.lanes import (
+    convert,
     full_like,
     get,
     load8,
@@ -22,6 +23,7 @@ from orangecontrib.discern.core.simd.lanes import (
 
 _STRIP_BYTES = 2048  # of a row, read at a time
 _CACHE_BYTES = 2**18
+_LONGEST_RUN = 255  # of edges, that a byte can count
 _LEAST_EDGES = 32  # of a query row, that are worth a pass of their own
 
 
@@ -55,17 +57,41 @@ def sum_differences(space: Space, graph: Graph, weights: np.ndarray) -> np.ndarr
     return result
 
 
-def _weighted_difference(left: Any, right: Any, weight: Any, gaps: Any) -> Any:
-    """For lanes of numbers or of codes. `gaps` is None if no cell is missing: a shorter way."""
+def _sum_edges(cells: Any, gaps: Any, graph: Any, edges: Any, at: Any, own: Any, zeros: Any) -> Any:
+    """Σ weight × difference from `own` lanes of numbers or of codes, along a range of edges."""
 
 
-@overload(_weighted_difference, strict=False)
-def _by_type(left: Any, right: Any, weight: Any, gaps: Any) -> Any:
-    if not left.is_float:  # Adding −0.0 changes nothing, so this becomes one masked addition.
-        return lambda left, right, weight, gaps: where(code_difference(left, right), weight, -0.0)
-    if gaps == types.none:
-        return lambda left, right, weight, gaps: weight * magnitude(left - right)
-    return lambda left, right, weight, gaps: weight * number_difference(left, right)
+@overload(_sum_edges, strict=False, jit_options={"forceinline": True})
+def _by_type(cells: Any, gaps: Any, graph: Any, edges: Any, at: Any, own: Any, zeros: Any) -> Any:
+    return _sum_numbers if own.is_float else _sum_codes
+
+
+def _sum_numbers(
+    cells: Any, gaps: Any, graph: Any, edges: Any, at: Any, own: Any, zeros: Any
+) -> Any:
+    added = zeros
+    for edge in range(*edges):
+        other = load_like(cells, get(graph.neighbours, edge) * cells.shape[1] + at, zeros)
+        if gaps is None:
+            added += magnitude(own - other) * get(graph.influences, edge)
+        else:
+            added += number_difference(own, other) * get(graph.influences, edge)
+    return added
+
+
+def _sum_codes(cells: Any, gaps: Any, graph: Any, edges: Any, at: Any, own: Any, zeros: Any) -> Any:
+    """Edges come in runs of one weight, along which it is enough to count, in narrow lanes."""
+    added, (edge, end) = zeros, edges
+    while edge < end:
+        weight, counts, stop = get(graph.influences, edge), full_like(own, 0), edge + _LONGEST_RUN
+        while True:
+            other = load_like(cells, get(graph.neighbours, edge) * cells.shape[1] + at, zeros)
+            counts = where(code_difference(own, other), counts + 1, counts)
+            edge += 1
+            if edge == end or edge == stop or get(graph.influences, edge) != weight:
+                break
+        added += convert(counts, graph.influences) * weight
+    return added
 
 
 def _first_lanes(sums: np.ndarray, narrow: Any) -> Any:
@@ -86,7 +112,7 @@ def _add_differences(
 
     `gaps` and `narrow` are True or None, so that numba compiles only the case at hand.
     """
-    queries, starts, neighbours, weights = graph
+    queries, starts = graph.queries, graph.starts
     width, strip_width = cells.shape[1], _STRIP_BYTES // cells.itemsize
     zeros = full_like(_first_lanes(sums, narrow), 0)
     for strip in range(0, width, strip_width):
@@ -98,9 +124,6 @@ def _add_differences(
                 for column in range(
                     strip, min(strip + strip_width, width), 32 if narrow is None else 8
                 ):
-                    own, added = load_like(cells, queries[index] * width + column, zeros), zeros
-                    for edge in range(first, end):
-                        other = load_like(cells, get(neighbours, edge) * width + column, zeros)
-                        weight = full_like(added, get(weights, edge))
-                        added += _weighted_difference(own, other, weight, gaps)
+                    own = load_like(cells, queries[index] * width + column, zeros)
+                    added = _sum_edges(cells, gaps, graph, (first, end), column, own, zeros)
                     store(sums, column, load_like(sums, column, zeros) + added)

@@ -1,6 +1,6 @@
 """The distance pass: the keys from a few query rows to the rows of some leaves."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -131,6 +131,14 @@ def sweep_numbers(
                     first = end
 
 
+@inline
+def _differing_bits(
+    planes: np.ndarray, one: int, two: int, cells: np.ndarray, own: int, plane: int
+) -> Any:
+    others = tile_rows(planes, one + plane * LEAF, two + plane * LEAF)
+    return same_columns(cells, own + plane * GROUP, others) ^ others
+
+
 @step
 def sweep_codes(
     screen: Screen, queries: np.ndarray, first_leaf: int, end_leaf: int, sweep: Sweep
@@ -143,19 +151,20 @@ def sweep_codes(
     planes, starts, keys, cells = screen.planes, screen.plane_starts, sweep.keys, sweep.planes
     n_planes, n_octets, stride = planes.shape[1], len(starts) - 1, keys.shape[1]
     _copy_queries(planes, queries, 0, n_planes, 0x01010101, cells)
-    for leaf in range(first_leaf, end_leaf, row_length(zero_block(planes)) // LEAF):
-        one = get(sweep.leaves, leaf) * n_planes
-        two = get(sweep.leaves, min(leaf + 1, end_leaf - 1)) * n_planes
+    for place in range(first_leaf * LEAF, end_leaf * LEAF, row_length(zero_block(planes))):
+        one = get(sweep.leaves, place // LEAF) * n_planes + place % LEAF
+        two = get(sweep.leaves, min(place // LEAF + 1, end_leaf - 1)) * n_planes
         for query in range(0, len(queries), GROUP):
-            at, own = query * stride + leaf * LEAF, query * n_planes
+            at, own = query * stride + place, query * n_planes
             for first in range(0, n_octets, _OCTETS_PER_BYTE):
                 counts = zero_block(planes)
                 for octet in range(first, min(first + _OCTETS_PER_BYTE, n_octets)):
-                    differing = zero_block(planes)
-                    end = get(starts, octet + 1) - screen.masked
-                    for plane in range(get(starts, octet), end):
-                        others = tile_rows(planes, one + plane * LEAF, two + plane * LEAF)
-                        differing |= same_columns(cells, own + plane * GROUP, counts) ^ others
+                    plane, end = get(starts, octet), get(starts, octet + 1) - screen.masked
+                    differing = _differing_bits(planes, one, two, cells, own, plane)
+                    if plane + 1 < end:  # Most codes have two bits, and a loop would cost as much.
+                        differing |= _differing_bits(planes, one, two, cells, own, plane + 1)
+                        for later in range(plane + 2, end):
+                            differing |= _differing_bits(planes, one, two, cells, own, later)
                     if screen.masked:
                         differing &= same_columns(cells, own + end * GROUP, counts)
                         differing &= tile_rows(planes, one + end * LEAF, two + end * LEAF)
