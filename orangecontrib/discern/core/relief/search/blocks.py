@@ -16,7 +16,7 @@ from orangecontrib.discern.core.relief.search.adaptive import Adaptive
 from orangecontrib.discern.core.relief.search.boxes import Boxes, new_boxes
 from orangecontrib.discern.core.relief.search.candidates import Pool
 from orangecontrib.discern.core.relief.search.graph import Graph
-from orangecontrib.discern.core.relief.search.nearest import Nearest
+from orangecontrib.discern.core.relief.search.nearest import PATIENCE, Nearest
 from orangecontrib.discern.core.relief.search.ordering import as_points, is_worth_ordering, kd_order
 from orangecontrib.discern.core.relief.search.screen import Screen
 from orangecontrib.discern.core.relief.search.space import Space
@@ -149,4 +149,9 @@ def _search_block(job: _Job, queries: np.ndarray) -> tuple[list[Any], np.ndarray
             graph = Graph(sources, np.append(starts[kept], end), targets, influences[:end])
             digests.append(job.digest(job.space, graph))
         first += done
+        if done >= PATIENCE and defeated[first - PATIENCE : first].all():
+            # Pass over ever more rows, but not all: these may be one cluster of an easy table.
+            n_untried = np.count_nonzero(defeated)
+            defeated[first : first + n_untried] = True
+            first += n_untried
     return digests, queries[defeated], len(queries) - int(defeated.sum())

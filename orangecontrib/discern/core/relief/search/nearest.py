@@ -38,7 +38,8 @@ from orangecontrib.discern.core.relief.search.sweep import (
 from orangecontrib.discern.core.relief.search.ties import distance, share_influence
 from orangecontrib.discern.core.simd.lanes import get, put
 
-_PATIENCE = 16  # query rows in succession that defeat a screen before a block gives it up
+PATIENCE = 16
+"""Query rows in succession that may defeat a screen before some are no longer tried."""
 
 
 class _Quota(NamedTuple):
@@ -98,11 +99,7 @@ class Nearest:
         )
         work = _Work(pool, quota, screen, sweep, new_scratch(len(pool.numbers), k), graph)
         plan = None if boxes is None else new_plan(boxes, sweep)
-        done = _fill_nearest(work, planes_if_any(screen), boxes, plan, defeated)
-        if done >= _PATIENCE and defeated[done - _PATIENCE : done].all():
-            defeated[done:], graph.starts[done:] = True, graph.starts[done]
-            return len(graph.queries)
-        return done
+        return _fill_nearest(work, planes_if_any(screen), boxes, plan, defeated)
 
 
 @lean_kernel
@@ -117,7 +114,7 @@ def _fill_nearest(work: _Work, planes: Any, boxes: Any, plan: Any, defeated: np.
     while (
         done < len(graph.queries)
         and edge + most_edges <= len(graph.neighbours)
-        and streak < _PATIENCE
+        and streak < PATIENCE
     ):
         queries, first_edge = graph.queries[done : done + batch_size], edge
         n_leaves = _sweep_batch(work, planes, boxes, plan, queries)
