@@ -1,6 +1,7 @@
 """Arrays, sparse matrices and data frames as one float matrix, with categories as codes."""
 
 from collections.abc import Mapping
+from functools import cache
 from numbers import Integral
 from typing import Any, TypeAlias
 
@@ -22,6 +23,8 @@ Entries: TypeAlias = np.ndarray | pd.DataFrame
 
 def as_cells(X: Any, may_hold_text: bool, min_rows: int = 0) -> Entries:
     """A C-ordered float matrix or, where columns have types of their own, a data frame."""
+    if type(X) is np.ndarray and X.dtype == float and X.ndim == 2 and X.size and len(X) >= min_rows:
+        return np.ascontiguousarray(X)  # scikit-learn's checks take a sixth of a small fit.
     if sparse.issparse(X):
         X = densify(X)
     if may_hold_text and not isinstance(X, pd.DataFrame):
@@ -62,8 +65,7 @@ def learn_categories(
         if column in categories:
             continue
         if values is None:
-            seen = _column(cells, column).replace([np.inf, -np.inf], np.nan)
-            values = pd.factorize(seen, sort=True)[1]
+            values = _values_seen(cells, column)
         categories[column] = np.asarray(values)
     return dict(sorted(categories.items()))
 
@@ -92,6 +94,13 @@ def _column(cells: Entries, column: int) -> pd.Series:
     if isinstance(cells, pd.DataFrame):
         return cells.iloc[:, column]
     return pd.Series(cells[:, column], name=column)
+
+
+def _values_seen(cells: Entries, column: int) -> Any:
+    if isinstance(cells, np.ndarray):
+        values = np.unique(cells[:, column])
+        return values[np.isfinite(values)]
+    return pd.factorize(cells.iloc[:, column].replace([np.inf, -np.inf], np.nan), sort=True)[1]
 
 
 def _declarations(
@@ -142,7 +151,9 @@ def _consecutive_numbers(survey: Survey, columns: list[int]) -> Categories:
     """The columns that hold a short run of whole numbers: most do, and they need no sorting."""
     low, high, _ = survey.summary
     consecutive = (survey.n_codes == high - low + 1).tolist()
-    return {j: np.arange(low[j], high[j] + 1) for j in columns if consecutive[j]}
+    ends = list(zip(low.tolist(), high.tolist(), strict=True))
+    run = cache(lambda first, last: np.arange(first, last + 1))  # Most columns have the same.
+    return {j: run(*ends[j]) for j in columns if consecutive[j]}
 
 
 def _shift_to_codes(
@@ -151,8 +162,8 @@ def _shift_to_codes(
     """Encode the columns whose code is the value less a constant, and list the others."""
     if not categories:
         return cells, []
-    low, high, _ = survey.summary
-    whole = survey.n_codes >= 0
+    low, high, _ = (part.tolist() for part in survey.summary)
+    whole = (survey.n_codes >= 0).tolist()
     shifts = np.zeros(cells.shape[1])
     pending = []
     for column, values in categories.items():
