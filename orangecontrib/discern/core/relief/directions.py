@@ -16,7 +16,8 @@ _LEVEL = 0.01  # the chance that an unrelated feature gets a direction
 _BANDS = 6  # of a feature's ranks, between which the target's moves are compared
 _TURN = 0.25  # a move against the trend, as a share of the move with it, that makes a U
 _CELLS, _LEAST_ROWS, _MOST_ROWS = 2_000_000, 1000, 20_000  # of a sample
-_FEATURES_AT_ONCE = 256
+_FEATURES_AT_ONCE = 256  # of a panel
+_CACHED_CELLS = 2**15  # of independent rows, that are ranked at once
 
 
 def directions(data: TrainingData, structure: Structure) -> np.ndarray:
@@ -35,48 +36,67 @@ def directions(data: TrainingData, structure: Structure) -> np.ndarray:
     if structure.dependence is None and structure.units is not None:
         data = one_row_each(data, structure.units, np.random.default_rng(0))
     usable = np.flatnonzero(ordered)
-    for features in np.split(usable, range(_FEATURES_AT_ONCE, len(usable), _FEATURES_AT_ONCE)):
-        if structure.dependence is None:
-            signs, turns = _trends(data.values[:, features], data.target, _LEVEL)
-        else:
-            signs, turns = _panel_trends(Panel(data, structure, features))
-        result[features] = np.where(turns, 0, signs)
+    if structure.dependence is None:
+        scores = centred_ranks(data.target[:, None])
+        for features in _in_parts(usable, _CACHED_CELLS // len(scores) + 1):
+            trends = _Trends(data.values[:, features], scores)
+            result[features] = trends.without_turns(trends.signs(_LEVEL))
+    else:
+        for features in _in_parts(usable, _FEATURES_AT_ONCE):
+            result[features] = _panel_directions(Panel(data, structure, features))
     return result
 
 
-def _panel_trends(panel: Panel) -> tuple[np.ndarray, np.ndarray]:
+def _in_parts(features: np.ndarray, size: int) -> list[np.ndarray]:
+    return np.split(features, range(size, len(features), size))
+
+
+def _panel_directions(panel: Panel) -> np.ndarray:
     means, targets = panel.between()
-    between, turns = _trends(means, targets[:, 0], _LEVEL / 2)
-    signs = [between]
+    between = _Trends(means, centred_ranks(targets[:, :1]))
+    signs = [between.signs(_LEVEL / 2)]
     for view in panel.within():
         sums = Groups(view.blocks).sums(view.features * view.targets)
         signs.append(_clear_signs(sums, _LEVEL / 4, view.excess))
-    return np.sign(np.max(signs, axis=0) + np.min(signs, axis=0)), turns
+    return between.without_turns(np.sign(np.max(signs, axis=0) + np.min(signs, axis=0)))
 
 
-def _trends(values: np.ndarray, target: np.ndarray, level: float) -> tuple[np.ndarray, np.ndarray]:
-    """The sign of each clear correlation of ranks, and whether the target clearly turns back."""
-    ranks, scores = centred_ranks(values), centred_ranks(target[:, None])
-    correlations = scores[:, 0] @ ranks / len(ranks)
-    known = values == values
-    freedom = np.maximum(known.sum(axis=0) - 2, 0)
-    limit = stdtrit(freedom, 1 - level / 2)  # NaN without freedom, which nothing exceeds
-    signs = np.sign(correlations) * (correlations**2 * (len(ranks) - 2 + limit**2) > limit**2)
+class _Trends:
+    """How each column's ranks go with the target's, which are the one column of `scores`."""
 
-    low, high = ranks.min(axis=0), ranks.max(axis=0)
-    bands = ((ranks - low) * (_BANDS / (high - low + 1e-9))).astype(np.int64)
-    cells = (bands + _BANDS * np.arange(values.shape[1]))[known]
-    counts, sums = (
-        np.bincount(cells, weights, _BANDS * values.shape[1]).reshape(-1, _BANDS)
-        for weights in (None, np.broadcast_to(scores, known.shape)[known])
-    )
-    counts = counts + 1e-9  # An empty band is so uncertain that no move to it counts.
-    means = sums / counts * np.sign(correlations)[:, None]
-    earlier, later = np.triu_indices(_BANDS, 1)
-    moves = means[:, later] - means[:, earlier]
-    doubt = np.sqrt(1 / counts[:, later] + 1 / counts[:, earlier])
-    along, against = (moves - doubt).max(axis=1), (-moves - 2 * doubt).max(axis=1)
-    return signs, against > _TURN * np.maximum(along, 0)
+    def __init__(self, values: np.ndarray, scores: np.ndarray) -> None:
+        self._ranks, self._known, self._scores = centred_ranks(values), values == values, scores
+        self._correlations = scores[:, 0] @ self._ranks / len(scores)
+
+    def signs(self, level: float) -> np.ndarray:
+        """The sign of each clear correlation."""
+        freedoms, which = np.unique(self._known.sum(axis=0) - 2, return_inverse=True)
+        limit = stdtrit(freedoms, 1 - level / 2)[which]  # NaN without freedom: nothing exceeds it
+        clear = self._correlations**2 * (len(self._scores) - 2 + limit**2) > limit**2
+        return np.sign(self._correlations) * clear
+
+    def without_turns(self, signs: np.ndarray) -> np.ndarray:
+        """The signs, but 0 where the target clearly turns back."""
+        signed = np.flatnonzero(signs)
+        if len(signed) == 0:
+            return signs
+        ranks, known = self._ranks[:, signed], self._known[:, signed]
+        low, high = ranks.min(axis=0), ranks.max(axis=0)
+        bands = ((ranks - low) * (_BANDS / (high - low + 1e-9))).astype(np.int64)
+        cells = (bands + _BANDS * np.arange(len(signed)))[known]
+        counts, sums = (
+            np.bincount(cells, weights, _BANDS * len(signed)).reshape(-1, _BANDS)
+            for weights in (None, np.broadcast_to(self._scores, known.shape)[known])
+        )
+        counts = counts + 1e-9  # An empty band is so uncertain that no move to it counts.
+        means = sums / counts * np.sign(self._correlations[signed])[:, None]
+        earlier, later = np.triu_indices(_BANDS, 1)
+        moves = means[:, later] - means[:, earlier]
+        doubt = np.sqrt(1 / counts[:, later] + 1 / counts[:, earlier])
+        along, against = (moves - doubt).max(axis=1), (-moves - 2 * doubt).max(axis=1)
+        kept = signs.copy()
+        kept[signed[against > _TURN * np.maximum(along, 0)]] = 0
+        return kept
 
 
 def _clear_signs(sums: np.ndarray, level: float, excess: float) -> np.ndarray:
