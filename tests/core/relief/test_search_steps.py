@@ -7,6 +7,7 @@ import pytest
 from orangecontrib.discern.core.columns import summarise
 from orangecontrib.discern.core.relief.search import boxes, candidates
 from orangecontrib.discern.core.relief.search.candidates import FAR, ClassKeys, new_scratch
+from orangecontrib.discern.core.relief.search.graph import Graph, sum_differences
 from orangecontrib.discern.core.relief.search.ordering import as_points
 from orangecontrib.discern.core.relief.search.screen import float_screen, integer_screen
 from orangecontrib.discern.core.relief.search.space import build_space
@@ -101,3 +102,14 @@ def test_candidates_are_all_keys_up_to_a_limit_that_takes_in_the_kth(k, n_values
     assert kth == np.sort(keys[9 + places])[:k][-1] <= limit
     places = places[keys[9 + places] <= limit]
     np.testing.assert_array_equal(scratch.rows[:count], leaves[places // LEAF] + places % LEAF)
+
+
+def test_differences_of_codes_add_up_along_more_edges_than_a_byte_counts():
+    X = np.random.default_rng(0).integers(3, size=(700, 20)).astype(float)
+    X[0] = 3
+    rows, features = np.arange(len(X)), np.arange(X.shape[1])
+    space = build_space(X, summarise(X), np.full(len(features), 4), features, rows)
+    weights = np.where(rows < 600, 0.5, rows)
+    graph = Graph(np.array([0, 1]), np.array([0, 550, 700]), rows.astype(np.int32), weights)
+    expected = weights @ (X[(rows >= 550) * 1] != X)
+    np.testing.assert_array_equal(sum_differences(space, graph, weights), expected)

@@ -83,12 +83,13 @@ def _sum_codes(cells: Any, gaps: Any, graph: Any, edges: Any, at: Any, own: Any,
     """Edges come in runs of one weight, along which it is enough to count, in narrow lanes."""
     added, (edge, end) = zeros, edges
     while edge < end:
-        weight, counts, stop = get(graph.influences, edge), full_like(own, 0), edge + _LONGEST_RUN
+        weight, counts = get(graph.influences, edge), full_like(own, 0)
+        stop = min(edge + _LONGEST_RUN, end)
         while True:
             other = load_like(cells, get(graph.neighbours, edge) * cells.shape[1] + at, zeros)
             counts = where(code_difference(own, other), counts + 1, counts)
             edge += 1
-            if edge == end or edge == stop or get(graph.influences, edge) != weight:
+            if edge == stop or get(graph.influences, edge) != weight:
                 break
         added += convert(counts, graph.influences) * weight
     return added
