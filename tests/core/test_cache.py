@@ -1,5 +1,8 @@
 """Compiled kernels are reused when they are right, and the cache never makes a call fail."""
 
+import shutil
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -110,3 +113,28 @@ def test_kernels_made_by_one_function_are_kept_apart():
         return kernel(lambda number: number + step)
 
     assert [adding(step)(10) for step in (1, 2, 1)] == [11, 12, 11]
+
+
+def test_after_an_upgrade_new_code_runs_and_the_old_is_cleared_out(tmp_path):
+    """Only a function that the kernel calls changes, which numba's own cache would miss."""
+    core = tmp_path / "orangecontrib" / "discern" / "core"
+    (core / "__pycache__").mkdir(parents=True)
+    (core.parent / "__init__.py").touch()
+    for name in "cache.py", "compilation.py":
+        shutil.copy(Path(cache.__file__).with_name(name), core)
+    (core / "__init__.py").write_text(
+        "from .compilation import kernel\nfrom .part import part\nwhole = kernel(lambda: part())"
+    )
+    (core / "__pycache__" / "left-by-numba.nbc").touch()
+
+    def answer_after_installing(value):
+        source = f"from .compilation import step\npart = step(lambda: {value})"
+        (core / "part.py").write_text(source)
+        script = "from orangecontrib.discern.core import whole; print(whole())"
+        return int(subprocess.check_output([sys.executable, "-Bc", script], cwd=tmp_path))
+
+    assert answer_after_installing(1) == 1
+    (old,) = files(core)
+    assert answer_after_installing(2) == 2
+    (new,) = files(core)
+    assert new != old

@@ -1,13 +1,14 @@
 """Compiled kernels on disk. A cache is never a reason to fail: at worst, we compile again.
 
-numba's own cache fails for good on a damaged file, and probes folders with `tempfile`, which on
-Windows retries billions of times in one that is read-only (numba issue 8755).
+numba's own cache sees changes only in a kernel's own file, so old code would survive an upgrade.
+It also fails for good on a damaged file, and probes folders with `tempfile`, which on Windows
+retries billions of times in one that is read-only (numba issue 8755).
 """
 
 import hashlib
-import inspect
 import os
 import pickle
+import shutil
 import sys
 import zlib
 from contextlib import suppress
@@ -26,6 +27,12 @@ def _digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
 
+# Taken as the first kernel loads, since an upgrade may replace the files while we run.
+SOURCE = _digest(
+    *(hashlib.sha256(file.read_bytes()).digest() for file in sorted(CORE.rglob("*.py")))
+)
+
+
 def folders() -> list[Path]:
     """Where this installation keeps kernels: read from any, written to the first that allows it."""
     installation = f"kernels-{_digest(CORE)}"
@@ -37,6 +44,15 @@ def folders() -> list[Path]:
     ]
 
 
+def _clear_outdated(folder: Path) -> None:
+    """pip leaves behind what earlier versions compiled, here or in numba's own cache."""
+    for other in set(folder.iterdir()) - {folder / SOURCE}:
+        shutil.rmtree(other, ignore_errors=True)
+    for file in CORE.glob("**/__pycache__/*.nb[ic]"):
+        with suppress(OSError):
+            file.unlink()
+
+
 class KernelCache(caching.NullCache):
     """One file for each way in which a kernel was compiled.
 
@@ -45,13 +61,12 @@ class KernelCache(caching.NullCache):
 
     def __init__(self, kernel: Any) -> None:
         self._function, self._options = kernel.py_func, sorted(kernel.targetoptions.items())
-        self._source = Path(inspect.getfile(self._function)).read_bytes()
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         context.refresh()
         for folder in folders():
             with suppress(Exception):
-                stored = (folder / self._name(signature, context.codegen())).read_bytes()
+                stored = (folder / SOURCE / self._name(signature, context.codegen())).read_bytes()
                 parts = pickle.loads(zlib.decompress(stored))
                 return compiler.CompileResult._rebuild(context, *parts)
         return None
@@ -61,9 +76,10 @@ class KernelCache(caching.NullCache):
             return
         for folder in folders():
             with suppress(Exception):
-                folder.mkdir(parents=True, exist_ok=True)
+                (folder / SOURCE).mkdir(parents=True, exist_ok=True)
                 stored = zlib.compress(serialize.dumps(compiled._reduce()), level=1)
-                (folder / self._name(signature, compiled.codegen)).write_bytes(stored)
+                (folder / SOURCE / self._name(signature, compiled.codegen)).write_bytes(stored)
+                _clear_outdated(folder)
                 return
 
     def _name(self, signature: Any, codegen: Any) -> str:
@@ -72,4 +88,4 @@ class KernelCache(caching.NullCache):
         what = function.__module__, function.__code__.co_firstlineno, enclosed, signature
         how = self._options, numba.config.BOUNDSCHECK, codegen.magic_tuple()
         versions = sys.version, numba.__version__, np.__version__
-        return f"{function.__name__.strip('<>')}-{_digest(what, how, versions, self._source)}.nbc"
+        return f"{function.__name__.strip('<>')}-{_digest(what, how, versions)}.nbc"
