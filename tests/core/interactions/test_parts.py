@@ -71,7 +71,8 @@ def test_products_are_what_least_squares_leaves_on_the_complete_rows(parts):
     products = Judge(view, leftover).products(first, second, gaps)
     assert not products[:, gaps].any()
     roots = np.sqrt(leftover.weights[~gaps])
-    singles = (np.vstack([leftover.basis, first, second])[:, ~gaps] * roots).T
+    powers = [own[0] ** power for own in (first, second) for power in (1, 2, 3, 4)]
+    singles = (np.vstack([leftover.basis, *powers])[:, ~gaps] * roots).T
     plainest = (first[0] * second[0])[~gaps] * roots
     rest = plainest - singles @ np.linalg.lstsq(singles, plainest, rcond=1e-4)[0]
     np.testing.assert_allclose(products[0, ~gaps] * roots, rest / np.linalg.norm(rest), atol=5e-3)

@@ -88,6 +88,40 @@ def test_a_near_copy_does_not_share_a_pair(random):
     assert named(X, X[:, 0] * X[:, 1] + random.normal(size=2000), ()) == {(0, 1)}
 
 
+@pytest.fixture
+def countries(shared):
+    """The indicators of a real panel, and what names the pairs for a target made of them."""
+    frame = pd.read_csv(shared / "panels" / "road-emissions.csv")
+    X, rows = frame.loc[:, "population":], {"groups": frame.country, "times": frame.year}
+
+    def pairs(y, seed):
+        y = y + np.random.default_rng(seed).normal(0, 0.1, len(y))
+        return {(X.columns[a], X.columns[b]) for a, b in named(X, y, (), **rows)}
+
+    return X, pairs
+
+
+def test_the_tails_of_a_curve_over_few_units_are_no_pair(countries):
+    X, pairs = countries
+    assert not any(pairs(np.log(X.population * X.gdp_per_capita_usd), seed) for seed in range(6))
+
+
+@pytest.mark.parametrize(
+    ("pair", "is_clear"),
+    [
+        (("life_expectancy", "fertility_rate"), True),
+        (("life_expectancy", "employment_ratio_pct"), True),
+        (("death_rate", "exports_pct_gdp"), False),
+        (("infant_mortality", "agricultural_land_pct"), False),
+    ],
+)
+def test_a_look_alike_is_not_named_for_a_pair_that_fits_better(countries, pair, is_clear):
+    X, pairs = countries
+    scores = (X - X.mean()) / X.std()
+    found = pairs(scores[pair[0]] * scores[pair[1]], 0)
+    assert found == {pair} if is_clear else found <= {pair}
+
+
 def test_outliers_and_gaps_hide_no_pair(random):
     X = random.random((500, 20))
     y = ((X[:, 0] > 0.5) ^ (X[:, 1] > 0.5)) + random.normal(0, 0.2, 500)

@@ -23,6 +23,7 @@ from orangecontrib.discern.core.rows.structure import find_structure
 MAX_FEATURES = 50_000
 _MAX_TESTED = 100
 _PATIENCE = 20  # pairs in a row that fail the test, after which the less promising are not tried
+_RIVAL = 0.01  # the uncorrected p-value at which a pair may explain others away
 
 Pair = tuple[int, int]
 
@@ -115,19 +116,25 @@ def _test_pairs(
         return Verdict(p_value * n_tests, strength), products
 
     verdicts: dict[Pair, Verdict] = {}
+    gains: dict[Pair, float] = {}
     failures = 0
     for first, second in candidates.tolist():
-        verdicts[first, second] = verdict = test((first, second))[0]
+        verdict, products = test((first, second))
+        verdicts[first, second], gains[first, second] = verdict, judge.gain(products)
         failures = 0 if verdict.p_value <= SIGNIFICANCE else failures + 1
         if failures == _PATIENCE:
             break
 
-    # A pair must also add to the better ones, or a near-copy of a feature would share its pairs.
-    for pair in sorted(verdicts, key=lambda pair: _best_first(verdicts[pair])):
-        if verdicts[pair].p_value < 1:
+    # A pair must also add to those that fit better, or features that are alike would share their
+    # pairs. The p-value cannot tell which is better: a look-alike's is often the lower, because
+    # it misses the extreme rows that make the variance large.
+    rival = max(_RIVAL * n_tests, SIGNIFICANCE)
+    least = min((gains[pair] for pair in gains if verdicts[pair].p_value < 1), default=np.inf)
+    for pair in sorted(gains, key=lambda pair: -gains[pair]):
+        if gains[pair] >= least and verdicts[pair].p_value <= rival:
             again, products = test(pair)
             verdicts[pair] = max(verdicts[pair], again, key=_best_first)
-            if verdicts[pair].p_value <= SIGNIFICANCE:
+            if verdicts[pair].p_value <= rival:
                 judge.accept(products)
     features = codings.features.tolist()
     return {(features[a], features[b]): verdict for (a, b), verdict in verdicts.items()}

@@ -38,7 +38,10 @@ class Judge:
         """
         view, basis, weights = self._view, self._leftover.basis, self._leftover.weights
         crossed = (first[:, None] * second).reshape(-1, first.shape[1])
-        terms = view.observe(np.vstack([first, second, crossed]))
+        # Between features that are alike, products of parabolas are much like either's own third
+        # and fourth powers, which the curves may lack.
+        own = [first, second, first[-1] * first[:2], second[-1] * second[:2]]
+        terms = view.observe(np.vstack([*own, crossed]))
         unknown = view.unknown(gaps)
         terms[:, unknown] = 0
         weighted = terms * weights
@@ -53,7 +56,7 @@ class Judge:
         terms[:, unknown] = 0
 
         # A Cholesky factor takes each term's forerunners out of it, the two features' own first.
-        n_own = len(first) + len(second)
+        n_own = sum(map(len, own))
         ridge = np.diag(_RIDGE * sizes + 1e-20)
         factor = np.linalg.cholesky((terms * weights) @ terms.T + ridge)
         is_new = factor.diagonal() ** 2 > _LEAST_NEW * sizes + 1e-10
@@ -79,6 +82,10 @@ class Judge:
                 verdicts.append(Verdict(chance, max(statistic - degrees, 0) / rest))
         p_values, strengths = zip(Verdict(1, 0), *verdicts, strict=True)
         return Verdict(min(p_values), min(max(strengths), 1))
+
+    def gain(self, products: np.ndarray) -> float:
+        """How much better the products make the fit, beyond what any would by chance."""
+        return float(((products @ self._leftover.errors) ** 2).sum()) - len(products)
 
     def accept(self, products: np.ndarray) -> None:
         """Add a pair to the fit, so that its look-alikes have nothing left to explain."""
