@@ -67,6 +67,12 @@ class TestInteractions(WidgetTest):
         assert self.widget.printed_page is None
         assert self.widget.footnote.isHidden()
 
+    def test_a_hint_stands_in_for_the_plot_until_a_near_miss_is_picked(self):
+        self.send(table(lambda a, c, d, e, f: a + c**2))
+        assert self.widget.picture.currentWidget().text().startswith("No pair beats noise")
+        self.widget.view.selectRow(0)
+        assert isinstance(self.widget.picture.currentWidget(), PlotView)
+
     def test_it_says_when_three_act_together(self):
         self.send(table(lambda a, c, d, e, f: np.sign(c * d * f) + 0.5 * e))
         assert not self.widget.footnote.isHidden()

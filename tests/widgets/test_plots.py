@@ -50,6 +50,23 @@ def test_skewed_sizes_get_a_log_scale():
     np.testing.assert_allclose(np.sort(plot.points.data["x"]), np.sort(np.log10(sizes)))
 
 
+def test_a_narrow_log_axis_has_shorter_numbers_and_keeps_the_name_before_the_notes():
+    sizes = np.append(np.geomspace(500, 150_000, 4000), np.nan)
+    plot = drawn(ContinuousVariable("income"), sizes, TARGET, np.arange(4001.0))
+    axis, view = plot.getAxis("bottom"), plot.keep_alive
+    view.show()
+    for width, ticks, title in [
+        (900, ["1000", "10,000", "100,000"], axis.title),
+        (260, ["10³", "10⁴", "10⁵"], "income (log)"),
+    ]:
+        view.resize(width, 200)
+        application().processEvents()
+        assert [text for _, text in axis._tickLevels[0]] == ticks
+        assert axis.label.toPlainText().strip() == title
+    assert "1 missing" in axis.toolTip()
+    view.close()
+
+
 def test_a_category_on_either_side_gives_boxes():
     codes, values = np.repeat([0, 2, np.nan], 20), np.arange(60.0)
     plot = drawn(CATEGORY, codes, TARGET, values)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from AnyQt.QtCore import QSize, Qt
-from AnyQt.QtWidgets import QLabel, QSplitter
+from AnyQt.QtWidgets import QLabel, QSplitter, QStackedWidget
 from Orange.data import Table, Variable
 from Orange.widgets import gui
 from Orange.widgets.settings import Setting
@@ -77,9 +77,14 @@ class OWInteractions(DiscernMixin, TaskMixin, PrintingMixin, OWWidget):
         self.view.setSelectionMode(ResultView.SingleSelection)
         self.view.picked.connect(self._on_picked)
         self.plot = PairPlot()
+        self.view.setMinimumWidth(340)
+        self.hint = QLabel(alignment=Qt.AlignCenter, wordWrap=True)
+        self.picture = QStackedWidget()
+        self.picture.addWidget(self.hint)
+        self.picture.addWidget(PlotView(self.plot))
         splitter = QSplitter(childrenCollapsible=False)
         splitter.addWidget(self.view)
-        splitter.addWidget(PlotView(self.plot))
+        splitter.addWidget(self.picture)
         splitter.setSizes([500, 500])
         box.layout().addWidget(self.summary)
         box.layout().addWidget(splitter, 1)
@@ -138,8 +143,18 @@ class OWInteractions(DiscernMixin, TaskMixin, PrintingMixin, OWWidget):
 
     def _show_pair(self) -> None:
         features = None if self.pair is None else self.pair[:2]
+        self.hint.setText(self._hint())
+        self.picture.setCurrentIndex(features is not None)
         self.plot.draw(self.data, features)
         self.Outputs.features.send(features and AttributeList(features))
+
+    def _hint(self) -> str:
+        """What stands in place of the plot."""
+        if self.found is None or not self.found.pairs:
+            return ""
+        if self.found.real:
+            return "Click a pair to draw the target over it."
+        return "No pair beats noise. Those in grey came nearest; click one to draw it anyway."
 
     def _summary(self) -> str:
         if self.data is None:

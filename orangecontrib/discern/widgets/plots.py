@@ -32,19 +32,56 @@ def _power_text(power: int) -> str:
     return f"10{str(power).translate(_SUPERSCRIPTS)}"
 
 
+def _decades(low: float, high: float) -> tuple[range, list[str]]:
+    """The powers of ten in a span of logarithms, and their texts: plain if all are short."""
+    powers, is_short = range(int(np.ceil(low)), int(high // 1) + 1), low > -5 and high < 6
+    return powers, [tick_text(10.0**power) if is_short else _power_text(power) for power in powers]
+
+
 class _Axis(AxisItem):
-    title = ""
+    title = subject = ""  # with and without notes
+    log_span: tuple[float, float] | None = None
 
     def __init__(self, side: str) -> None:
         super().__init__(side)
         self.setStyle(maxTickLevel=0, tickLength=4, tickAlpha=255, hideOverlappingLabels=_MARGIN)
 
-    def fit_title(self) -> None:
-        """Cut the title short where it would run off the plot."""
-        length = self.size().width() if self.orientation == "bottom" else self.size().height()
-        shown = QFontMetrics(self.font()).elidedText(self.title, Qt.ElideMiddle, round(length) + 30)
+    def fit(self) -> None:
+        """Suit the title, and the numbers of a log scale, to the room that there is."""
+        across, box, plot = self.orientation == "bottom", self.geometry(), self.parentItem().size()
+        length, middle, whole = (
+            (box.width(), box.center().x(), plot.width())
+            if across
+            else (box.height(), box.center().y(), plot.height())
+        )
+        self._fit_title(round(2 * min(middle, whole - middle)) - 8)
+        if self.log_span is not None:
+            self._fit_powers(*self.log_span, length)
+
+    def _fit_title(self, room: int) -> None:
+        """Notes give way first, and then the name; that the scale is logarithmic never does."""
+        metrics, shown = QFontMetrics(self.font()), self.title
+        if metrics.horizontalAdvance(shown) > room:
+            scale = "" if self.log_span is None else " (log)"
+            room -= metrics.horizontalAdvance(scale)
+            shown = metrics.elidedText(self.subject, Qt.ElideMiddle, room) + scale
         self.setLabel(as_html(shown))
+        self.setToolTip("" if shown == self.title else f"<p>{as_html(self.title)}</p>")
         self.resizeEvent()  # centres it
+
+    def _fit_powers(self, low: float, high: float, length: float) -> None:
+        """Plain numbers where they have room, or else as many powers as fit."""
+        metrics, decade = QFontMetrics(self.font()), max(length, 1) / (high - low)
+
+        def step(texts: list[str]) -> int:
+            widest = max(map(metrics.horizontalAdvance, texts)) + 8
+            return int((widest if self.orientation == "bottom" else metrics.height()) / decade) + 1
+
+        powers, texts = _decades(low, high)
+        if step(texts) > 1:
+            texts = list(map(_power_text, powers))
+        ticks = list(zip(powers, texts, strict=True))
+        self.setTicks([ticks[:: max(step(texts), len(powers) // 7 + 1)]])
 
     def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
         """The finest round step that leaves room for the numbers."""
@@ -82,7 +119,7 @@ class Plot(PlotItem):
         self.layout.addItem(self._key, 2, 3)
         self.reset()
         for axis in axes.values():
-            axis.geometryChanged.connect(axis.fit_title)
+            axis.geometryChanged.connect(axis.fit)
 
     def reset(self) -> None:
         """Remove all that was drawn, and the titles and numbers of the axes."""
@@ -98,14 +135,18 @@ class Plot(PlotItem):
         span: tuple[float, float],
         ticks: Mapping[float, str] | None = None,
         is_time: bool = False,
+        is_log: bool = False,
+        notes: Sequence[str] = (),
     ) -> None:
         """Title the "left" or "bottom" axis and set its span; without `ticks` it has numbers."""
         axis = self.getAxis(side)
         axis.use_time(is_time)
         axis.enableAutoSIPrefix(False)
-        axis.title = title
-        axis.fit_title()
+        note = "; ".join(filter(None, ("log scale" if is_log else "", *notes)))
+        axis.subject, axis.title = title, f"{title} ({note})" if note else title
+        axis.log_span = span if is_log else None
         axis.setTicks(None if ticks is None else [list(ticks.items())])
+        axis.fit()
         if side == "bottom":
             self.vb.setXRange(*span, padding=0)
             axis.setHeight(2 * self._metrics().height() + 16)
@@ -114,6 +155,8 @@ class Plot(PlotItem):
         self.vb.invertY(False)
         steps = axis.tickValues(*span, 400) if ticks is None else []
         numbers = [text for step, at in steps for text in axis.tickStrings(at, 1, step)]
+        if is_log:
+            numbers = _decades(*span)[1]
         widest = max(
             map(self._metrics().horizontalAdvance, [*(ticks or {}).values(), *numbers, ""])
         )
@@ -128,18 +171,9 @@ class Plot(PlotItem):
         is_log = not is_time and 0 < 100 * low <= high and median - low < CROWDED * (high - low)
         place = np.log10 if is_log else np.asarray
         low, high = float(place(low)), float(place(high))
-        ticks = None
-        if is_log:
-            powers = range(int(np.ceil(low)), int(high // 1) + 1)
-            is_short = low > -5 and high < 6
-            ticks = {
-                float(power): tick_text(10.0**power) if is_short else _power_text(power)
-                for power in powers[:: len(powers) // 7 + 1]
-            }
-        note = "; ".join(filter(None, ("log scale" if is_log else "", *notes)))
         margin = 0.04 * (high - low) or 0.5
-        title = f"{variable.name} ({note})" if note else variable.name
-        self.set_axis(side, title, (low - margin, high + margin), ticks, is_time)
+        span = low - margin, high + margin
+        self.set_axis(side, variable.name, span, is_time=is_time, is_log=is_log, notes=notes)
         return place
 
     def set_names(self, side: str, title: str, names: Sequence[str]) -> None:
