@@ -1,6 +1,7 @@
 """The direction of each feature's effect."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from orangecontrib.discern.core import ReliefF
@@ -70,3 +71,20 @@ def test_a_trend_that_differs_between_and_within_units_is_neither():
     level, move = random.normal(size=(40, 1))[groups], random.normal(0, 0.3, (400, 1))
     X = np.hstack([level + move, level - move, level])
     assert found(X, (level - move)[:, 0] + random.normal(0, 0.1, 400), groups=groups) == [0, 1, 1]
+
+
+@pytest.mark.parametrize(("is_true_u", "expected"), [(True, 0), (False, 1)])
+def test_a_u_between_units_counts_only_if_they_move_along_it(is_true_u, expected):
+    random = np.random.default_rng(0)
+    groups = np.repeat(np.arange(300), 6)
+    level, move = np.linspace(-1.4, 2.2, 300)[groups], random.normal(0, 0.1, 1800)
+    y = (level + move) ** 2 if is_true_u else level**2 + move
+    y += random.normal(0, 0.05, 1800)
+    assert found((level + move)[:, None], y, groups=groups) == [expected]
+
+
+def test_a_trend_within_nearly_all_countries_outweighs_a_faint_one_between_them(shared):
+    frame = pd.read_csv(shared / "panels" / "road-emissions.csv")
+    X = frame[["gdp_per_capita_usd", "gdp_growth_pct", "unemployment_pct"]].to_numpy()
+    rows = {"groups": frame.country, "times": frame.year}
+    assert found(X, frame.road_co2_kt.to_numpy(), **rows) == [1, 1, -1]
