@@ -11,6 +11,7 @@ import numpy as np
 
 from orangecontrib.discern import core
 from orangecontrib.discern.core.relief.search import blocks
+from orangecontrib.discern.core.rules.growing import recipe
 
 SHAPES = (3, 2), (33, 9), (64, 17), (129, 33), (191, 3), (1025, 5), (65, 530)
 
@@ -41,6 +42,9 @@ def learner(X, classes, quantity, options):
     for method in "guided", "classic":
         model = core.StochasticDiscriminationClassifier(method, **options).fit(X, classes)
         yield method, model.predict_proba(X)
+    with patch.object(recipe, "FEW_ROWS", 0):  # single levels are then looked at too
+        model = core.StochasticDiscriminationClassifier(rules_per_row=2, **options).fit(X, classes)
+    yield "levels", model.predict_proba(X)
     yield "numbers", core.StochasticDiscriminationRegressor(**options).fit(X, quantity).predict(X)
 
 
