@@ -25,9 +25,9 @@ import time
 from benchmarks import relief_tables as tables
 problem = tables.{table}
 estimator = problem.estimator({parameters})
-start = time.perf_counter()
+start = time.process_time()
 estimator.fit(problem.X, problem.y)
-print(time.perf_counter() - start)
+print(time.process_time() - start)
 """
 
 
@@ -49,7 +49,7 @@ def memory() -> None:
         ("Four factors, with the cut", tables.real_like(1_000_000), CUT),
     ]:
         estimator = problem.estimator(**parameters)
-        estimator.fit(problem.X[:20_000], problem.y[:20_000])
+        estimator.fit(problem.X[:100_000], problem.y[:100_000])  # Fewer rows use fewer kernels.
         tracemalloc.start()
         time = seconds(partial(estimator.fit, problem.X, problem.y), 0)
         peak = tracemalloc.get_traced_memory()[1]
