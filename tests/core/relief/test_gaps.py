@@ -59,6 +59,15 @@ def test_gaps_earn_neither_score_nor_selection(algorithm, is_category):
     assert estimator.gap_shares_ == pytest.approx([0, 0.3, 0, 0, 0, 0])
 
 
+def test_a_real_feature_is_kept_although_its_many_gaps_go_with_the_target():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(1000, 8))
+    y = 0.6 * X[:, 0] + X[:, 1] + random.normal(size=1000)
+    X[X[:, 1] < 1, ::2] = np.nan
+    fitted = RReliefF(n_features_to_select="auto").fit(X, y)
+    assert fitted.get_support(indices=True).tolist() == [0, 1]
+
+
 @pytest.mark.parametrize("ranker", [ReliefF(), ReliefF("adaptive"), TuRF(n_features_to_select=4)])
 def test_an_interaction_shows_through_a_tenth_of_gaps(ranker):
     random = np.random.default_rng(0)

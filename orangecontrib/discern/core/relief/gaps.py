@@ -34,7 +34,7 @@ def without_telling_gaps(data: TrainingData, random: np.random.Generator) -> Tra
 
     One value for all of them would make the feature go with the target too.
     """
-    telling = _telling(data)
+    telling = telling_gaps(data)
     if len(telling) == 0:
         return data
     values = data.values.copy()
@@ -44,7 +44,7 @@ def without_telling_gaps(data: TrainingData, random: np.random.Generator) -> Tra
     return data.holding(values)
 
 
-def _telling(data: TrainingData) -> np.ndarray:
+def telling_gaps(data: TrainingData) -> np.ndarray:
     """The features whose gaps lie two standard deviations from an even spread over the target."""
     low, high, n_missing = data.summary
     gappy = np.flatnonzero((n_missing > 0) & (low < high))

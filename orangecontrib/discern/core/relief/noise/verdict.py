@@ -7,14 +7,17 @@ import numpy as np
 from orangecontrib.discern.core.inputs import TrainingData
 from orangecontrib.discern.core.parameters import generator
 from orangecontrib.discern.core.progress import Callback, stage
-from orangecontrib.discern.core.relief.gaps import without_telling_gaps
+from orangecontrib.discern.core.relief.gaps import telling_gaps, without_telling_gaps
 from orangecontrib.discern.core.relief.noise.dependent import between_units, within_units
 from orangecontrib.discern.core.relief.noise.engine import shuffle_test
+from orangecontrib.discern.core.relief.noise.known_rows import known_rows_test
+from orangecontrib.discern.core.relief.noise.targets import N_TARGETS
 from orangecontrib.discern.core.relief.settings import Settings
 from orangecontrib.discern.core.rows.structure import Structure
 from orangecontrib.discern.core.rows.views import Panel, one_row_each, unit_table
 
 _ROWS_PER_QUERY, _LEAST_ROWS = 10, 20_000  # tested when `n_samples` is given
+_SHARE_FOR_KNOWN_ROWS = 0.1  # of the chance of a false selection
 _LEAST_UNITS = 6  # fewer cannot be shuffled in enough ways to show anything
 _MANY_UNITS = 250  # from which neighbours among the units' means can show interactions
 
@@ -72,9 +75,12 @@ def _test_independent(
     limit = max(_ROWS_PER_QUERY * (settings.n_samples or len(data.target)), _LEAST_ROWS)
     if len(data.target) > limit:
         data = data.take(random.choice(len(data.target), limit, replace=False))
-    data = without_telling_gaps(data, random)
     if left_out:
-        data = data.holding(
-            np.where(np.isin(range(data.values.shape[1]), left_out), 0, data.values)
-        )
-    return shuffle_test(data, settings, random, callback)
+        width = data.values.shape[1]
+        data = data.holding(np.where(np.isin(range(width), left_out), 0, data.values))
+    p_values = shuffle_test(without_telling_gaps(data, random), settings, random, callback)
+    if len(telling := telling_gaps(data)):
+        p_values = np.minimum(p_values / (1 - _SHARE_FOR_KNOWN_ROWS), 1)
+        among_known = known_rows_test(data, telling) / _SHARE_FOR_KNOWN_ROWS
+        p_values[telling] = np.minimum(p_values[telling], among_known.clip(1 / N_TARGETS))
+    return p_values
