@@ -10,14 +10,19 @@ _MOST_LEVELS = 12  # of a category or of the classes, that get a column of their
 def average_ranks(rows: np.ndarray) -> np.ndarray:
     """SciPy's `rankdata` along each row. Ties share a rank, so a fast, unstable sort will do."""
     length = rows.shape[-1]
-    order = np.argsort(rows).ravel() + np.repeat(np.arange(0, rows.size, length), length)
-    ascending = rows.take(order)
-    is_first = np.append(True, ascending[1:] != ascending[:-1])
+    order = np.argsort(rows).reshape(-1, length)
+    order += np.arange(0, rows.size, length)[:, None]
+    ascending = rows.take(order.ravel())
+    is_first = np.ones(rows.size + 1, bool)
+    np.not_equal(ascending[1:], ascending[:-1], out=is_first[1:-1])
     is_first[::length] = True
-    starts = np.flatnonzero(is_first)
-    counts = np.diff(starts, append=rows.size)
     ranks = np.empty(rows.size)
-    ranks[order] = np.repeat(starts % length + (counts + 1) / 2, counts)
+    if is_first.all():
+        ranks[order] = np.arange(1.0, length + 1)
+    else:
+        starts = np.flatnonzero(is_first)
+        counts = starts[1:] - starts[:-1]
+        ranks[order.ravel()] = (starts[:-1] % length + (counts + 1) / 2).repeat(counts)
     return ranks.reshape(rows.shape)
 
 
@@ -26,8 +31,10 @@ def centred_ranks(values: np.ndarray) -> np.ndarray:
     columns = np.ascontiguousarray(values.T)
     known = columns == columns
     ranks = average_ranks(np.where(known, columns, np.inf))
-    ranks = (ranks - (known.sum(axis=1, keepdims=True) + 1) / 2) * known
-    return (ranks / (np.sqrt((ranks**2).mean(axis=1, keepdims=True)) + 1e-300)).T
+    ranks -= (known.sum(axis=1, keepdims=True) + 1) / 2
+    ranks *= known
+    ranks /= np.sqrt(np.einsum("ij,ij->i", ranks, ranks) / len(values))[:, None] + 1e-300
+    return ranks.T
 
 
 def as_numbers(values: np.ndarray, is_category: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
