@@ -6,26 +6,11 @@ from contextlib import contextmanager
 from typing import Any
 
 import numba
-from numba.core import codegen, compiler, event
+from numba.core import event
 
 from orangecontrib.discern.core.cache import KernelCache
 
-
-class _Library(codegen.JITCodeLibrary):
-    def _optimize_functions(self, module: Any) -> None:
-        """Leave out numba's passes over each function, as those over the module repeat them."""
-        module.data_layout = self._codegen._data_layout
-
-
-class _Compiler(compiler.Compiler):
-    def compile_extra(self, function: Callable[..., Any]) -> Any:
-        self.state.library = _Library(self.state.targetctx.codegen(), function.__qualname__)
-        self.state.library.enable_object_caching()
-        return super().compile_extra(function)
-
-
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-_LEAN = {**_OPTIONS, "pipeline_class": _Compiler}
 
 
 @contextmanager
@@ -50,7 +35,7 @@ def kernel(function: Callable[..., Any], **options: Any) -> Any:
 
 def lean_kernel(function: Callable[..., Any]) -> Any:
     """A kernel that allocates nothing, nor do its steps. Without reference counts it is faster."""
-    return kernel(function, _nrt=False, pipeline_class=_Compiler)
+    return kernel(function, _nrt=False)
 
 
 def inline(function: Callable[..., Any]) -> Any:
@@ -60,12 +45,12 @@ def inline(function: Callable[..., Any]) -> Any:
 
 def step(function: Callable[..., Any]) -> Any:
     """Compile a function that only kernels call. Having no Python wrapper, it compiles sooner."""
-    return numba.njit(no_cpython_wrapper=True, **_LEAN)(function)
+    return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
 
 
 def fused_step(function: Callable[..., Any]) -> Any:
     """A short step that is merged into its callers, as a call passes seven words for each array."""
-    return numba.njit(no_cpython_wrapper=True, forceinline=True, **_LEAN)(function)
+    return numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
 
 
 class _CompilationListener(event.Listener):
