@@ -7,7 +7,7 @@ from Orange.classification import NaiveBayesLearner, RandomForestLearner
 from Orange.data import Table
 from Orange.evaluation import AUC, CA, CrossValidation
 
-from orangecontrib.discern.classification import StochasticDiscriminationLearner
+from orangecontrib.discern.modelling import StochasticDiscriminationLearner
 from orangecontrib.discern.score import ReliefScorer
 
 
