@@ -150,6 +150,20 @@ def test_copies_and_near_copies_are_one_unit(random):
     assert n_units(X.assign(row=np.arange(300)), y) == 150
 
 
+def test_subjects_whose_rows_are_merely_similar_are_units(random):
+    subjects = random.normal(size=(100, 5))
+    y = np.repeat(subjects[:, 0] + 1.5 * random.normal(size=100) > 0, 5)
+    rows = random.permutation(500)
+    X = np.repeat(subjects, 5, axis=0) + random.normal(0, 0.1, (500, 5))
+    assert 75 <= n_units(X[rows], y[rows]) <= 105
+
+
+@pytest.mark.parametrize("n_kinds", [4, 50])
+def test_a_price_list_is_no_set_of_copies(random, n_kinds):
+    kinds = random.integers(n_kinds, size=1000)
+    assert n_units(kinds[:, None], random.random(n_kinds)[kinds]) == 1000
+
+
 def test_repeats_that_chance_explains_are_separate(random):
     X = random.integers(3, size=(900, 3))
     assert n_units(X, (X[:, 0] + random.normal(size=900) > 1) * 1) == 900

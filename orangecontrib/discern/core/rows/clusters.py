@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
+from scipy.special import ndtri
 
 from orangecontrib.discern.core.inputs import TrainingData
 from orangecontrib.discern.core.rows.scales import centred_ranks, evenly, some_features
@@ -17,6 +18,7 @@ _FEATURES = 32  # enough to tell rows apart
 _QUERIES, _PAIRS = 128, 2**22  # the sample of distances
 _LARGEST = 40  # rows in a cluster, on average
 _STRETCH, _GROWTH, _LEAST_PAIRS = 1.5, 1.1, 6
+_LOOSE_STRETCH, _LOOSE_GROWTH = 1.3, 1.25  # On a line, both would be the same.
 
 
 def tight_clusters(data: TrainingData, rows: np.ndarray) -> np.ndarray | None:
@@ -50,7 +52,7 @@ def _have_like_targets(data: TrainingData, ones: np.ndarray, others: np.ndarray)
 
 
 def _points(data: TrainingData, rows: np.ndarray) -> np.ndarray:
-    """Features spread evenly from 0 to 1."""
+    """Features bent into about the shape of a normal distribution."""
     columns = []
     sample = evenly(len(rows), 512)
     for column in some_features(data, _FEATURES).tolist():
@@ -60,8 +62,8 @@ def _points(data: TrainingData, rows: np.ndarray) -> np.ndarray:
         knots = known[evenly(len(known), 8)]
         low, high = data.summary.low[column], data.summary.high[column]
         knots = np.unique([low, *knots, high])
-        columns.append(np.interp(values, knots, np.linspace(0, 1, len(knots))))
-    return np.nan_to_num(np.reshape(columns, (-1, len(rows))).T, nan=0.5, copy=False)
+        columns.append(np.interp(values, knots, ndtri(np.linspace(0.004, 0.996, len(knots)))))
+    return np.nan_to_num(np.reshape(columns, (-1, len(rows))).T, nan=0, copy=False)
 
 
 def _plateau(points: np.ndarray) -> float | None:
@@ -79,9 +81,16 @@ def _plateau(points: np.ndarray) -> float | None:
     inner = np.arange(_LEAST_PAIRS - 1, int((len(distances) - 2) / _GROWTH))
     outer = (inner * _GROWTH).astype(np.int64) + 1
     flat = inner[distances[outer] > _STRETCH * distances[inner]]
+    if len(flat) == 0:  # Where every row has company, clusters may touch and still be plain.
+        inner = np.arange(2 * _QUERIES, int((len(distances) - 2) / _LOOSE_GROWTH))
+        stretches = distances[(inner * _LOOSE_GROWTH).astype(np.int64)] / distances[inner]
+        flat = inner[(stretches > _LOOSE_STRETCH) & (stretches == stretches.max(initial=0))]
+        flat = (
+            flat if (squares.min(axis=1) < distances[flat].sum() ** 2).mean() > 0.85 else flat[:0]
+        )
     if len(flat) == 0:
         return None
-    radius = distances[flat[-1]] * _STRETCH**0.5
+    radius = distances[flat[-1]] * 1.2
     ones, others = np.nonzero((squares < radius**2) & (squares > 4e-12))
     differing = points[queries[ones]] != points[others]
     # Neighbours on a lattice stand apart too, but differ in just one feature of few values.

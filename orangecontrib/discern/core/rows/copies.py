@@ -50,14 +50,18 @@ def _exact_copies(data: TrainingData, cells: np.ndarray, firsts: np.ndarray) -> 
     records, record_firsts = _numbered(cells * (targets.max() + 1) + targets)
     sizes = np.bincount(cells)
     repeated = sizes > 1
-    if _twins_by_chance(data.values, firsts, firsts[repeated]) < _ACCIDENTS:
+    # A few cells with many rows each are a design, or a list of prices.
+    designed = len(sizes) < _ENOUGH and sizes.min() >= 10
+    if not designed and _twins_by_chance(data.values, firsts, firsts[repeated]) < _ACCIDENTS:
         pure = np.bincount(cells[record_firsts])[repeated] == 1
         # A specimen that was measured three times is still one specimen.
         specimens = data.classes is None and len(sizes) >= _ENOUGH and sizes[repeated].mean() <= 10
         if pure.mean() >= 0.5 or specimens:
             return cells
-    if data.classes is None and targets.max() + 1 >= len(record_firsts) / 2:
-        return records  # Replicates would differ in so fine a target.
+    # Replicates would differ in so fine a target, unless the features decide it.
+    fine = data.classes is None and targets.max() + 1 >= len(record_firsts) / 2
+    if fine and len(record_firsts) > 1.2 * len(sizes):
+        return records
 
     # Even a census shows when all of it was entered several times.
     counts = np.bincount(records)
