@@ -78,6 +78,15 @@ def test_planted_rules_come_back_with_their_round_thresholds():
     assert model.feature_importances_[3] == 0
 
 
+@pytest.mark.parametrize(("n_levels", "unit"), [(4, 1), (5, 10), (10, 1)])
+def test_every_step_of_a_small_scale_can_be_cut_at_a_whole_value(n_levels, unit):
+    X = unit * np.repeat(np.arange(n_levels), 40)[:, None]
+    for level in unit * np.arange(1, n_levels - 1):
+        model = ShortRulesClassifier().fit(X, X[:, 0] == level)
+        assert model.score(X, X[:, 0] == level) == 1
+        assert not (model.rules_.value % unit).any()
+
+
 def test_a_date_is_cut_at_the_start_of_a_year():
     days = pd.DataFrame({"day": pd.date_range("2015-03-07 11:30", periods=600, freq="5D")})
     model = ShortRulesClassifier().fit(days, days.day > "2020-01-01")

@@ -37,10 +37,10 @@ def _round_cuts(
     gaps = gaps[(gaps > 0) & (gaps < len(distinct))]  # gap g lies just below distinct[g]
     if not len(gaps):
         return np.zeros(0), np.zeros(0)
-    borders = (gaps[:-1] + gaps[1:]) // 2
+    borders = (gaps[:-1] + gaps[1:]) // 2  # each ends one range and begins the next: no cuts merge
     low = distinct[np.append(gaps[0] // 2, borders)]
-    high = distinct[np.append(borders + 1, (gaps[-1] + len(distinct)) // 2)]
-    middle = low / 2 + high / 2
+    high = distinct[np.append(borders, (gaps[-1] + len(distinct)) // 2)]
+    middle = 0.5001 * low + 0.4999 * high  # a tie goes down, as `low` is allowed and `high` is not
     ladder = np.array([*_rungs(middle, np.abs(distinct[[0, -1]]).max(), is_date), low])
     rung = ((low <= ladder) & (ladder < high)).argmax(axis=0)
     chosen = ladder[rung, np.arange(len(rung))]
