@@ -8,7 +8,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from Orange.data import ContinuousVariable, DiscreteVariable, Domain, StringVariable, Table
+from Orange.data import (
+    ContinuousVariable,
+    DiscreteVariable,
+    Domain,
+    StringVariable,
+    Table,
+    TimeVariable,
+)
 from Orange.preprocess.preprocess import Preprocess
 
 from orangecontrib.discern import comparison
@@ -89,9 +96,10 @@ def test_the_table_counts_each_line_in_training_and_held_out_rows(make):
     own = lines.get_column("Class") if make is mixed else np.ones(len(lines))
     for title, data, weights in ("Training", training, np.ones(150)), ("Held-out", test, test.W):
         for line, rows in enumerate(by_hand(card, data).T):
-            assert lines[line][f"{title} rows"] == rows.sum()
             assert_array_equal(card.rows(data, [line]), np.flatnonzero(rows))
             rows &= ~np.isnan(data.Y)
+            size = "Held-out weight" if data is test else "Training rows"
+            assert lines[line][size] == weights[rows].sum()
             outcomes = data.Y[rows] if make is numeric else data.Y[rows] == own[line]
             expected = np.average(outcomes, weights=weights[rows])
             assert lines[line][f"{title} {kind}"].value == pytest.approx(expected)
@@ -100,6 +108,26 @@ def test_the_table_counts_each_line_in_training_and_held_out_rows(make):
 def test_values_are_matched_by_name():
     card, data = Scorecard(fitted(mixed)), mixed(seed=1)
     assert_array_equal(card.table(data).X, card.table(with_values_reversed(data)).X)
+
+
+def test_a_new_category_counts_as_missing_and_the_card_says_so():
+    def towns(names, codes):
+        domain = Domain([DiscreteVariable("town", names)], DiscreteVariable("y", ("no", "yes")))
+        return Table.from_numpy(domain, codes[:, None], (codes > 0) * 1.0)
+
+    card = Scorecard(ShortRulesLearner()(towns(tuple("abcd"), np.arange(200.0) % 4)))
+    new, missing = card.covers(towns(("new",), np.array([0, np.nan])))
+    assert len(new) > 1
+    assert_array_equal(new, missing)
+    assert "not seen in training counts as missing" in str(card)
+
+
+def test_the_points_for_a_date_have_a_unit():
+    data = numeric()
+    domain = Domain(data.domain.attributes, TimeVariable("due", have_date=True))
+    card = Scorecard(ShortRulesLearner()(Table.from_numpy(domain, data.X, 1e9 + 1e6 * data.Y)))
+    assert str(card).startswith("Points for due, in seconds\n")
+    assert "since the start of 1970" in card.instructions
 
 
 def test_a_declared_class_without_rows_is_not_on_the_card():
@@ -145,6 +173,27 @@ def test_copies_and_units_are_held_out_together(jitter, named):
     result = compare(ShortRulesLearner(n_rules=3), noisy_units(80, 4, jitter, named))
     assert result.table[0]["Full model"] < 0.7
     assert ("80 patients" in result.method) == named
+
+
+def as_counts(data):
+    cells, counts = np.unique(np.column_stack([data.X, data.Y]), axis=0, return_counts=True)
+    return Table.from_numpy(data.domain, cells[:, :-1], cells[:, -1], W=counts * 1.0)
+
+
+def test_a_table_of_counts_costs_what_it_would_written_out():
+    people, learner = Table("titanic"), ShortRulesLearner(n_rules=3)
+    result = compare(learner, as_counts(people))
+    assert_allclose(result.table.X, compare(learner, people).table.X, atol=0.03)
+    assert "2,201 held-out rows" in result.method
+
+
+def test_other_counts_of_the_same_rows_are_held_out_but_the_same_counts_are_not():
+    people = Table("titanic")
+    training, test = as_counts(people[::3]), as_counts(people[1::3])
+    assert len(unseen_rows(test, training)) == len(test)
+    for same in training, as_counts(people[::3]):
+        with pytest.raises(ValueError, match="Every test row is a training row"):
+            compare(ShortRulesLearner(), training, same)
 
 
 def test_preprocessors_never_see_the_held_out_rows(monkeypatch):

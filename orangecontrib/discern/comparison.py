@@ -1,7 +1,7 @@
 """What a short list costs: its accuracy beside the full model's, on rows that neither has seen."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,6 @@ from orangecontrib.discern.scorecard import known_outcomes
 from orangecontrib.discern.tables import fit_arguments
 
 MEAN_ERROR = "Mean error"
-N_FOLDS = 5
 ENOUGH_ROWS = 5000  # held out; a large table needs no more folds than give these
 LEAST_ROWS = 10
 _DISTINCT = 0.9  # where this share of the rows is distinct, equal rows are copies
@@ -43,6 +42,8 @@ def compare(
         splits, method = _folds(learner, data)
     else:
         unseen = unseen_rows(held_out, data)
+        if len(held_out) and not len(unseen):
+            raise ValueError("Every test row is a training row or a copy of one.")
         splits = [(data, unseen)]
         method = f"Tested on {len(unseen):,} held-out rows, which neither model has seen."
     target = data.domain.class_var
@@ -83,29 +84,53 @@ def unseen_rows(test: Table, training: Table) -> Table:
     domain = Domain(training.domain.attributes, training.domain.class_vars)
     if not (test.is_sparse() or training.is_sparse()):
         own, given = (_fingerprints(table.transform(domain)) for table in (training, test))
-        if own.nunique() > _DISTINCT * len(own):
-            seen |= given.isin(own).to_numpy()
+        equal = given.isin(own).to_numpy()
+        if equal.any() and own.nunique() > _DISTINCT * len(own):
+            # Other cases fall in the same rows of a table of counts, but not with the same counts.
+            is_same = np.array_equal(own, given) and np.array_equal(training.W, test.W)
+            if is_same or not _has_counts(training):
+                seen |= equal
     return test[~seen]
+
+
+def _has_counts(data: Table) -> bool:
+    return data.has_weights() and _cases(ShortRulesLearner(), data).counts is not None
 
 
 def _fingerprints(data: Table) -> pd.Series:
     return pd.util.hash_pandas_object(pd.DataFrame(np.column_stack([data.X, data.Y])), index=False)
 
 
-def _folds(learner: ShortRulesLearner, data: Table) -> tuple[list[tuple[Table, Table]], str]:
+def _cases(learner: ShortRulesLearner, data: Table) -> Any:
     own = learner.get_learner(data)
     estimator = own.__returns__.estimator_type()(**own.estimator_parameters(data))
-    folds, dependence = core.folds_for(estimator, *fit_arguments(data), labels_of(data), N_FOLDS)
-    sizes = np.bincount(folds[folds >= 0])
+    return core.folds_for(estimator, *fit_arguments(data), labels_of(data))
+
+
+def _folds(learner: ShortRulesLearner, data: Table) -> tuple[list[tuple[Table, Table]], str]:
+    rows, folds, counts, dependence = _cases(learner, data)
+
+    def part(chosen: np.ndarray) -> Table:
+        if counts is None:
+            return data[rows[chosen]]
+        kept, places = np.unique(rows[chosen], return_inverse=True)
+        table = data[kept].copy()
+        with table.unlocked():
+            table.W = np.rint(np.bincount(places, counts[chosen]))
+        return table
+
+    sizes = np.bincount(folds)
     if sizes.sum() < LEAST_ROWS or len(sizes) < 2:
         raise ValueError("There are too few separate rows to hold some out.")
     count = min(len(sizes), int(np.searchsorted(sizes.cumsum(), ENOUGH_ROWS)) + 1)
-    splits = [(data[(folds != fold) & (folds >= 0)], data[folds == fold]) for fold in range(count)]
+    splits = [(part(folds != fold), part(folds == fold)) for fold in range(count)]
     which = count if count == len(sizes) else f"{count} of {len(sizes)}"
     method = (
         f"Tested on {sizes[:count].sum():,} held-out rows in {which} folds. For each fold, "
         "both models were fitted anew without it."
     )
+    if counts is not None:
+        method += " The weights were taken as counts, and written out as rows."
     if dependence is not None:
         whole = "Stretches of time" if dependence.kind == "series" else "Units"
         method += f" {whole} were held out whole ({describe(dependence)})."
@@ -116,14 +141,14 @@ def _for_classes(
     codes: np.ndarray, probabilities: np.ndarray, weights: np.ndarray
 ) -> dict[str, float]:
     """With many classes, the AUC is the mean of each against the rest, by their sizes."""
-    present, sizes = np.unique(codes.astype(int), return_counts=True)
+    present, places = np.unique(codes.astype(int), return_inverse=True)
     auc = np.nan
     if len(present) > 1:
         each = [
             roc_auc_score(codes == code, probabilities[:, code], sample_weight=weights)
             for code in present
         ]
-        auc = np.average(each, weights=sizes)
+        auc = np.average(each, weights=np.bincount(places, weights))
     accuracy = np.average(probabilities.argmax(axis=1) == codes, weights=weights)
     return {"AUC": auc, "Accuracy": accuracy}
 

@@ -64,6 +64,10 @@ class Scorecard:
         return outcome_text(self._target, self._own[0])
 
     @property
+    def heading(self) -> str:
+        return f"Points for {self.subject}" + (", in seconds" if self._target.is_time else "")
+
+    @property
     def instructions(self) -> str:
         """How to get from the lines to a prediction."""
         doubling = core.POINTS_TO_DOUBLE
@@ -80,11 +84,15 @@ class Scorecard:
                 "points double them."
             )
         else:
-            unit = ", in seconds" if self._target.is_time else ""
-            ending = f"The sum is the predicted {self.subject}{unit}."
+            ending = f"The sum is the predicted {self.subject}"
+            if self._target.is_time:
+                start = "the start of 1970 (UTC)" if self._target.have_date else "midnight"
+                ending += f", in seconds since {start}. A day has 86,400 seconds"
+            ending += "."
         return (
             f"To the base score, add the points of every rule that applies. {ending} "
-            "A missing value meets no condition but “is missing”."
+            "A missing value meets no condition but “is missing”, not even one with ≠. "
+            "A category that was not seen in training counts as missing."
         )
 
     @property
@@ -145,7 +153,10 @@ class Scorecard:
                     [np.bincount(outcomes.astype(int), mass, 1).argmax() for mass in masses]
                 )
             sums = (masses * (outcomes == own[:, None] if self.classes else outcomes)).sum(axis=1)
-            columns[f"{title} rows"] = covers.sum(axis=0)
+            if data.has_weights() and (data.W != 1).any():
+                columns[f"{title} weight"] = masses.sum(axis=1)
+            else:
+                columns[f"{title} rows"] = covers.sum(axis=0)
             with np.errstate(invalid="ignore"):
                 columns[f"{title} {'share' if self.classes else 'mean'}"] = sums / masses.sum(
                     axis=1
@@ -161,7 +172,7 @@ class Scorecard:
             lines = [
                 f"{text:>{width}}  {rule}" for rule, text in zip(self.rules, texts, strict=True)
             ]
-        return "\n".join([f"Points for {self.subject}", *lines, self.instructions])
+        return "\n".join([self.heading, *lines, self.instructions])
 
 
 def known_outcomes(data: Table, target: Variable) -> tuple[np.ndarray, np.ndarray]:

@@ -38,6 +38,7 @@ COLUMNS = (
         for title, rows in _WHICH_ROWS.items()
         for column in (
             Column(f"{title} rows", f"Of the {rows}, how many it covers", COUNT),
+            Column(f"{title} weight", f"Of the {rows}, the summed weight of those it covers", "{}"),
             Column(f"{title} share", f"Among the {rows} that it covers", PERCENT, Bar.SHARE),
             Column(f"{title} mean", f"Among the {rows} that it covers", "{}"),
         )
@@ -86,8 +87,12 @@ class ScorecardView(QWidget):
         for name in contents.keys() & {f"{title} mean" for title in _WHICH_ROWS}:
             means = contents[name].values
             contents[name] = Content(means, [*map(card.mean_text, means)].__getitem__)
+        for name in contents.keys() & {f"{title} weight" for title in _WHICH_ROWS}:
+            sums = contents[name].values
+            kind = size_format(sums.max()) if (sums % 1).any() else COUNT
+            contents[name] = Content(sums, [*map(kind.format, sums)].__getitem__)
         self.lines.show_results(results._replace(contents=contents), None, selected)
-        self._heading.setText(f"<b>Points for {as_html(card.subject)}</b>")
+        self._heading.setText(f"<b>{as_html(card.heading)}</b>")
         self._notes.setText(
             f"<p>{as_html(card.outcome)}</p><p>{as_html(card.instructions)}</p>"
             + _probabilities_html(card)
