@@ -44,10 +44,70 @@ def test_a_table_of_counts_predicts_as_the_written_out_one(scale):
     assert np.abs(counted.predict_proba(X[rows]) - written.predict_proba(X[rows])).mean() < 0.015
 
 
+@pytest.mark.parametrize("total", [1, 100])
+def test_a_small_table_of_shares_keeps_its_signal(total):
+    X, y = TITANIC_CELLS[:, :3], TITANIC_CELLS[:, 3]
+    model = Classifier(categorical_features=range(3)).fit(X, y, TITANIC_COUNTS * total / 2201)
+    assert model.score(X, y, TITANIC_COUNTS) > 0.78
+
+
 def test_weights_that_are_no_counts_do_not_turn_the_model_round():
     X, y = TITANIC_CELLS[:, :3], TITANIC_CELLS[:, 3]
-    model = Classifier(categorical_features=range(3)).fit(X, y, TITANIC_COUNTS / 2201)
-    assert model.score(X, y, TITANIC_COUNTS) > 0.67
+    with_noise = np.column_stack([X, np.random.default_rng(0).random(16).repeat(2)])
+    model = Classifier(categorical_features=range(3)).fit(with_noise, y, TITANIC_COUNTS / 2201)
+    assert model.score(with_noise, y, TITANIC_COUNTS) > 0.67
+
+
+@pytest.mark.parametrize(
+    "X, y, counts, shares",
+    [
+        ([[0], [1]], [0, 1], [500, 500], [0, 1]),
+        ([[0], [1]], [0, 1], [500.5, 499.5], [0, 1]),
+        ([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0], [100] * 4, [0, 1, 1, 0]),
+        ([[0], [0], [1], [1]], [1, 0, 1, 0], [300, 700, 600, 400], [0.3, 0.3, 0.6, 0.6]),
+        ([[0], [0], [1], [1]], [1, 0, 1, 0], [300.5, 700, 600, 400], [0.3, 0.3, 0.6, 0.6]),
+    ],
+    ids=["equal", "nearly equal", "xor", "round", "fractional"],
+)
+def test_a_small_table_of_counts_gives_its_shares(X, y, counts, shares):
+    assert_allclose(Classifier().fit(X, y, counts).predict_proba(X)[:, 1], shares, atol=0.03)
+
+
+@pytest.mark.parametrize("distinct", [False, True], ids=["repeated records", "each record once"])
+def test_survey_weights_give_no_confidence_about_noise(distinct):
+    rng = np.random.default_rng(0)
+    rows = rng.integers([3, 3, 3, 3, 3, 2], size=(300, 6))
+    rows = np.unique(rows, axis=0) if distinct else rows
+    X, y, weights = rows[:, :5], rows[:, 5], rng.integers(500, 5000, len(rows))
+    assert Classifier().fit(X, y, weights).predict_proba(X).max(axis=1).mean() < 0.62
+
+
+def test_small_whole_weights_of_measured_rows_give_no_confidence_about_noise():
+    rng = np.random.default_rng(0)
+    X, y, weights = rng.random((100, 1)), rng.integers(2, size=100), rng.integers(1, 20, 100)
+    assert Classifier().fit(X, y, weights).predict_proba(X).max(axis=1).mean() < 0.62
+
+
+def test_counts_of_many_categories_that_decide_the_class_are_learnt():
+    X, counts = np.arange(60)[:, None], np.random.default_rng(0).poisson(20, 60)
+    y = X[:, 0] % 2
+    assert Classifier(categorical_features=[0]).fit(X, y, counts).score(X, y) == 1
+
+
+@pytest.mark.parametrize("weight", [2, 100])
+@pytest.mark.parametrize(
+    "X",
+    [
+        np.random.default_rng(0).integers(2, size=(60, 3)),
+        np.random.default_rng(0).random((20, 1)),
+        np.array(list(np.ndindex(3, 3, 3, 3))),
+    ],
+    ids=["categories", "one measurement", "a full design"],
+)
+def test_equal_whole_weights_of_an_ordinary_table_are_no_weights(X, weight):
+    y = np.random.default_rng(1).integers(2, size=len(X))
+    weighted = Classifier().fit(X, y, np.full(len(X), weight))
+    assert_array_equal(weighted.predict_proba(X), Classifier().fit(X, y).predict_proba(X))
 
 
 def test_noisy_rows_are_never_mostly_predicted_wrongly():

@@ -89,6 +89,21 @@ def test_a_skewed_target_is_predicted_without_bias():
     assert rmse(np.exp(TRUTH / 2), predictions) < 0.75 * np.exp(TRUTH / 2).std()
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+def test_predictions_do_not_cross_zero_if_no_target_does(sign):
+    rng = np.random.default_rng(0)
+    rows, new = rng.normal(size=(2, 1000, 4))
+    target = sign * np.exp(1.5 * rows[:, 0] + 0.5 * rng.normal(size=1000))
+    model = Regressor()
+    held_out = model.fit_held_out(rows, target)
+    predictions = pickle.loads(pickle.dumps(model)).predict(new)
+    assert (sign * predictions).min() == 0 <= (sign * held_out).min()
+    assert model.held_out_loss_ == pytest.approx(np.mean((held_out - target) ** 2))
+    some = np.argsort(sign * predictions)[[0, 1, -1]]
+    moves = model.contributions(new[some], rows[:20]).sum(axis=1)
+    assert_allclose(model.predict(rows[:20]).mean() + moves, predictions[some], atol=1e-9)
+
+
 def test_a_wild_value_in_a_new_row_gives_no_wild_prediction(model):
     assert abs(model.predict([[1e300, -1e12, 0, 1, 1]])[0]) < 2 * np.abs(y).max()
 

@@ -12,6 +12,12 @@ from orangecontrib.discern.core.rows.folds import deal_folds
 from orangecontrib.discern.core.rows.structure import Structure, find_structure
 from orangecontrib.discern.core.rules.growing import recipe
 
+_SMALL_COUNT = 5
+_SURVEY_WEIGHT = 50  # nearly all weights of a survey are larger
+_GRID_CELLS = 32  # a larger grid with one row in each cell is an ordinary table
+_GRID_NUMBERS = 12  # with more values than months, a numeric feature was measured and not set
+_CASES_PER_SHARE = 100
+
 
 class Holdout(NamedTuple):
     """The rows to fit to."""
@@ -60,16 +66,51 @@ def _units(request: Request) -> np.ndarray | None:
 def _written_out(data: TrainingData) -> tuple[TrainingData, np.ndarray] | None:
     """A table of counts with a row for each case, and where each of its rows went.
 
-    Whole weights are counts if chance would explain that many repeats. Holding out such a row
-    whole would leave its group with only the other classes. Very large counts keep some weight.
+    Holding out such a row whole would leave its cell with only the other classes. Very large counts
+    keep some weight.
     """
-    weights = data.weights
-    if weights.min() == weights.max() or (weights % 1).any() or weights.max() > 2**53:
-        return None
-    counts = weights / np.gcd.reduce(weights.astype(np.int64))
-    if len(counts) > recipe.ROWS_FOR_COUNTS:
+    counts = _counts(data)
+    if counts is None:
         return None
     pieces = np.ceil(counts * min(1, recipe.ROWS_FOR_COUNTS / counts.sum())).astype(np.int64)
     rows = np.repeat(np.arange(len(counts)), pieces)
     cases = replace(data.take(rows), weights=(counts / pieces)[rows])
-    return (cases, pieces.cumsum() - pieces) if find_copies(cases) is None else None
+    # Chance must explain the repeats. More units than records only show a common factor.
+    copies = find_copies(cases)
+    is_counted = copies is None or copies.max() >= len(counts)
+    return (cases, pieces.cumsum() - pieces) if is_counted else None
+
+
+def _counts(data: TrainingData) -> np.ndarray | None:
+    """How many cases each row stands for; None if its weight only says how much it matters.
+
+    A cell is the rows that agree in the features. A table of counts lists each of its targets once.
+    """
+    weights, n_rows = data.weights, len(data.weights)
+    if (weights == 1).all() or n_rows > recipe.ROWS_FOR_COUNTS or weights.max() > 2**53:
+        return None
+    if (first_occurrences(data.values, data.target[:, None]) != np.arange(n_rows)).any():
+        return None
+    cells, sizes = np.unique(first_occurrences(data.values), return_counts=True)
+    whole, varied = not (weights % 1).any(), weights.min() < weights.max()
+    mixed = (sizes > 1).mean() >= 0.5
+    if not _is_small_grid(data.take(cells)):
+        # So many cases would not all agree in the target, nor in a measurement.
+        credible = np.quantile(weights, 0.1) <= _SURVEY_WEIGHT and not (data.values % 1 > 0).any()
+        return weights if whole and varied and (mixed or credible) else None
+    if mixed and varied and not whole:  # shares, of a number of cases that is not told
+        return weights / weights.sum() * max(weights.sum(), _CASES_PER_SHARE * n_rows)
+    return weights if whole or weights.min() > _SMALL_COUNT else None
+
+
+def _is_small_grid(cells: TrainingData) -> bool:
+    """Whether these distinct rows are most of the few combinations of their features' values."""
+    if len(cells.values) > _GRID_CELLS:
+        return False
+    combinations = 1
+    for column, n_categories in zip(cells.values.T, cells.n_values, strict=True):
+        n_levels = len(np.unique(column))
+        combinations *= n_levels
+        if len(column) < 0.75 * combinations or (n_levels > _GRID_NUMBERS and not n_categories):
+            return False
+    return True

@@ -29,6 +29,7 @@ class Findings(NamedTuple):
 
 class RegressionModel(NamedTuple):
     additive: Additive
+    bounds: np.ndarray  # the least and the greatest prediction
     findings: Findings
 
 

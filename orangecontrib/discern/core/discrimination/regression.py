@@ -52,17 +52,19 @@ def fit_regression(request: Request, estimator: Any) -> tuple[RegressionModel, n
         rules = joined(training.conditions, parts)
 
     loss, line_loss = (float(weights @ (numbers - own) ** 2) for own in (guesses, line))
+    bounds = np.where([data.target.min() >= 0, data.target.max() <= 0], 0, [-np.inf, np.inf])
+    guesses = guesses.clip(*(bounds - mean) / (deviation or 1))
     n_columns = data.values.shape[1]
     by_trend = share * max(1 - line_loss, 0)
     findings = Findings.of(
         [(by_trend, trend.credit(n_columns)), (1 - loss - by_trend, rules.credit(n_columns))],
         count_levels(training, data.values),
-        loss * deviation * deviation,
+        float(weights @ (numbers - guesses) ** 2) * deviation * deviation,
     )
     trend = trend.times(share * deviation)
     additive = Additive(trend._replace(intercepts=trend.intercepts + mean), rules.trimmed())
-    held_out = holdout.for_given_rows(training.origin, mean + deviation * guesses)
-    return RegressionModel(additive, findings), held_out
+    held_out = holdout.for_given_rows(training.origin, (mean + deviation * guesses).clip(*bounds))
+    return RegressionModel(additive, bounds, findings), held_out
 
 
 def standardised(target: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, float, float]:

@@ -9,12 +9,20 @@ from orangecontrib.discern.core.discrimination.base import DiscriminationEstimat
 from orangecontrib.discern.core.discrimination.model import RegressionModel
 from orangecontrib.discern.core.discrimination.prediction import in_parts
 from orangecontrib.discern.core.rules.listing import ListedRules
-from orangecontrib.discern.core.rules.storage import State, check_additive, flattened, restored
+from orangecontrib.discern.core.rules.storage import (
+    State,
+    check_additive,
+    flattened,
+    require,
+    restored,
+)
 from orangecontrib.discern.core.scikit import TagsMixin
 
 
 class StochasticDiscriminationRegressor(TagsMixin, RegressorMixin, DiscriminationEstimator):
     """Predicts a number as a trend plus the points of the rules that cover a row.
+
+    A prediction stops at 0 if no training target lies beyond it.
 
     Parameters
     ----------
@@ -56,7 +64,8 @@ class StochasticDiscriminationRegressor(TagsMixin, RegressorMixin, Discriminatio
 
     def predict_encoded(self, values: np.ndarray) -> np.ndarray:
         """`predict` for rows as `encode` gives them."""
-        return in_parts(self._model.additive.scores, self._checked(values), 1)[:, 0]
+        sums = in_parts(self._model.additive.scores, self._checked(values), 1)[:, 0]
+        return sums.clip(*self._model.bounds)
 
     def trend(self, X: Any) -> np.ndarray:
         """The part of each prediction to which the rules add their points."""
@@ -83,4 +92,5 @@ class StochasticDiscriminationRegressor(TagsMixin, RegressorMixin, Discriminatio
     def _model_from(self, state: State) -> RegressionModel:
         model = restored(RegressionModel, state)
         check_additive(model.additive, self.n_features_in_, n_outputs=1)
+        require(model.bounds.shape == (2,), "the bounds")
         return model
