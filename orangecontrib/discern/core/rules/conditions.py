@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from orangecontrib.discern.core.compilation import lean_kernel
+from orangecontrib.discern.core.compilation import fused_step, inline, lean_kernel
 from orangecontrib.discern.core.progress import Callback
 from orangecontrib.discern.core.simd.bitsets import (
     BLOCK_BITS,
@@ -33,6 +33,7 @@ ABOVE, AT_MOST, EQUAL, UNEQUAL, KNOWN, MISSING = range(6)
 _VALUES_AT_ONCE = 2_000_000
 _ROWS_AT_ONCE = 32
 _VALUES_AHEAD = 24
+_ROWS_PER_LEVEL = 10  # with fewer, to deal out rows is quicker than to compare them
 _NO_ROW = 2**15 - 1  # above every code; lanes compare as signed numbers
 
 
@@ -184,19 +185,44 @@ def _mark(
             # The rows up to each code go to its even condition; for `missing`, that is all rows.
             first, last = get(starts, feature), get(starts, feature + 1) - 1
             known_at, missing_at = 2 * last * width + block, (2 * last + 1) * width + block
-            for level in range(first, last + 2):
-                at = missing_at if level > last else 2 * level * width + block
-                for word in range(BLOCK_WORDS):
-                    low = bits(load32(column, word * WORD_BITS) <= level - first)
-                    high = bits(load32(column, word * WORD_BITS + 32) <= level - first)
-                    put(met, at + word, low | high << 32)
+            first_at, n_levels = 2 * first * width + block, last + 1 - first
+            if count < _ROWS_PER_LEVEL * n_levels:
+                _deal_rows(column, count, n_levels, met, first_at)
+            else:
+                for code in range(n_levels + 1):
+                    at = first_at + _place(code, n_levels) * width
+                    for word in range(BLOCK_WORDS):
+                        low = bits(load32(column, word * WORD_BITS) <= code)
+                        high = bits(load32(column, word * WORD_BITS + 32) <= code)
+                        put(met, at + word, low | high << 32)
 
             known = load8(met, known_at)
             store(met, missing_at, load8(met, missing_at) ^ known)
             earlier = full_like(known, 0)
-            for at in range(2 * first * width + block, known_at, 2 * width):
+            for at in range(first_at, known_at, 2 * width):
                 up_to = load8(met, at)
                 store(met, at, up_to ^ earlier)
                 store(met, at + width, up_to ^ earlier ^ known)
                 if categorical[feature]:
                     earlier = up_to
+
+
+@inline
+def _place(code: int, n_levels: int) -> int:
+    """Among a feature's conditions: the code's even one or, for a missing value, the last."""
+    return 2 * code - (code == n_levels)
+
+
+@fused_step
+def _deal_rows(column: np.ndarray, count: int, n_levels: int, met: np.ndarray, first: int) -> None:
+    """Put each row into the set of its code, and then each set into those of higher codes."""
+    width, up_to = met.shape[1], full_like(load8(met, first), 0)
+    for code in range(n_levels + 1):
+        store(met, first + _place(code, n_levels) * width, up_to)
+    for position in range(count):
+        at = first + _place(np.int64(get(column, position)), n_levels) * width + (position >> 6)
+        put(met, at, get(met, at) | 1 << (position & 63))
+    for code in range(n_levels + 1):
+        at = first + _place(code, n_levels) * width
+        up_to |= load8(met, at)
+        store(met, at, up_to)

@@ -11,18 +11,20 @@ from orangecontrib.discern.core.simd.bitsets import (
     BLOCK_WORDS,
     WORD_BITS,
     new_bitsets,
-    where_set,
 )
 from orangecontrib.discern.core.simd.lanes import (
     aligned,
-    bits,
     full_like,
     get,
     load8,
     load32,
-    lowest_bit,
+    round_up,
     store,
+    where,
 )
+from orangecontrib.discern.core.simd.tiles import truths
+
+_RULES_AT_ONCE = 64
 
 
 class PointRules(NamedTuple):
@@ -48,13 +50,15 @@ class PointRules(NamedTuple):
     def sums(self, codes: np.ndarray, n_rulesets: int) -> np.ndarray:
         """Each ruleset's points for each row of `conditions.encode`: (rulesets, rows)."""
         sums = np.zeros((n_rulesets, len(codes)))
-        met = new_bitsets(self.conditions.n_conditions + 1, BLOCK_BITS)
-        block = aligned((n_rulesets, BLOCK_BITS), np.float64)
+        met = new_bitsets(self.conditions.n_conditions, BLOCK_BITS)
+        covers = new_bitsets(_RULES_AT_ONCE, BLOCK_BITS)
+        longest = int(self.lengths.max(initial=0))
         for start in range(0, len(codes) if self.n_rules else 0, BLOCK_BITS):
             rows = np.arange(start, min(start + BLOCK_BITS, len(codes)))
             self.conditions.mark(codes, rows, met)
+            block = aligned((n_rulesets, round_up(len(rows), WORD_BITS)), np.float64)
             block[:] = 0
-            _add_points(self, met, block)
+            _add_points(self, longest, met, covers, block)
             sums[:, start : start + BLOCK_BITS] = block[:, : len(rows)]
         return sums
 
@@ -93,21 +97,35 @@ def joined(conditions: Conditions, parts: list[PointRules]) -> PointRules:
 
 
 @lean_kernel
-def _add_points(rules: PointRules, met: np.ndarray, sums: np.ndarray) -> None:
-    """Add to `sums`, (rulesets, 512), for one block of rows. The last set of `met` is scratch."""
-    term, scratch = np.int64(0), (len(met) - 1) * BLOCK_WORDS
-    for rule in range(len(rules.points)):
-        covered = full_like(load8(met, 0), -1)
-        for _ in range(get(rules.lengths, rule)):
-            covered &= load8(met, get(rules.terms, term) * BLOCK_WORDS)
-            term += 1
-        store(met, scratch, covered)
-        points = full_like(load32(sums, 0), get(rules.points, rule))
-        words = bits(covered != 0)
-        while words:
-            word = lowest_bit(words)
-            words &= words - 1  # clears the lowest bit
-            flags = get(met, scratch + word)
-            at = get(rules.ruleset, rule) * BLOCK_BITS + word * WORD_BITS
-            store(sums, at, load32(sums, at) + where_set(flags, points))
-            store(sums, at + 32, load32(sums, at + 32) + where_set(flags >> 32, points))
+def _add_points(
+    rules: PointRules, longest: int, met: np.ndarray, covers: np.ndarray, sums: np.ndarray
+) -> None:
+    """Add to `sums`, (rulesets, rows in whole words), for a block of rows. `covers` is scratch.
+
+    Every rule takes `longest` steps, repeating its last condition, so that the processor foresees
+    where it ends. The sums of 64 rows stay in registers throughout a run of one ruleset's rules.
+    """
+    first = term = np.int64(0)
+    while first < len(rules.points):
+        own, count = get(rules.ruleset, first), 0
+        most = min(len(covers), len(rules.points) - first)
+        while count < most and get(rules.ruleset, first + count) == own:
+            length = np.int64(get(rules.lengths, first + count))
+            covered = full_like(load8(met, 0), -1)
+            for position in range(longest if length else 0):
+                condition = get(rules.terms, term + min(position, length - 1))
+                covered &= load8(met, condition * BLOCK_WORDS)
+            store(covers, count * BLOCK_WORDS, covered)
+            term += length
+            count += 1
+        for word in range(sums.shape[1] // WORD_BITS):
+            at = own * sums.shape[1] + word * WORD_BITS
+            low, high = load32(sums, at), load32(sums, at + 32)
+            for index in range(count):
+                flags = get(covers, index * BLOCK_WORDS + word)
+                points = get(rules.points, first + index)
+                low = where(truths(flags), low + points, low)
+                high = where(truths(flags >> 32), high + points, high)
+            store(sums, at, low)
+            store(sums, at + 32, high)
+        first += count
