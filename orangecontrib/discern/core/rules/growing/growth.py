@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from orangecontrib.discern.core.compilation import lean_kernel, step
+from orangecontrib.discern.core.compilation import fused_step, lean_kernel, step
 from orangecontrib.discern.core.rules.growing import recipe
 from orangecontrib.discern.core.rules.growing.draws import Draws, refresh_slots
 from orangecontrib.discern.core.rules.growing.proposals import (
@@ -57,6 +57,14 @@ class Selection(NamedTuple):
 
     strategy: int
     threshold: float
+
+
+class _Move(NamedTuple):
+    """Of a rule, from the batch to the harvest."""
+
+    slot: int
+    rule: int
+    term: int  # where its conditions start
 
 
 @lean_kernel
@@ -114,7 +122,8 @@ def extend(
             for slot in range(order.waiting):
                 if chosen >> slot & 1:
                     _raise_coverage(table, work, slot, spans[0])
-                    _reap(table, work.sets, batch, slot, order, spans, harvest, n_rules, n_terms)
+                    move = _Move(slot, n_rules, n_terms)
+                    _reap(table, work.sets, batch, order, spans, harvest, move)
                     order.rules += 1
                     n_rules += 1
                     n_terms += batch.lengths[slot]
@@ -158,7 +167,7 @@ def _begin(table: Table, work: Workspace, order: Any) -> None:
     order.status = GROWING
 
 
-@step
+@fused_step
 def _join_batch(table: Table, work: Workspace, batch: Batch, order: Any, spans: Spans) -> bool:
     """Put the current rule into the next slot of the batch, and tell whether it is enriched."""
     sets, slot, width = work.sets, order.waiting, work.sets.shape[1]
@@ -177,7 +186,7 @@ def _join_batch(table: Table, work: Workspace, batch: Batch, order: Any, spans: 
     return True
 
 
-@step
+@fused_step
 def _choose(selection: Selection, batch: Batch, order: Any) -> int:
     """The mask of the waiting rules to add. Strategies other than batches have just one."""
     moments = order.weight, order.first, order.second
@@ -196,7 +205,7 @@ def _choose(selection: Selection, batch: Batch, order: Any) -> int:
     return chosen
 
 
-@step
+@fused_step
 def _raise_coverage(table: Table, work: Workspace, slot: int, span: Span) -> None:
     """Count a rule of the batch for each row of the class that it covers."""
     at = (BATCH + slot) * work.sets.shape[1]
@@ -208,19 +217,18 @@ def _raise_coverage(table: Table, work: Workspace, slot: int, span: Span) -> Non
         store(work.served, row, load32(work.served, row) + where_set(flags, full_like(weights, 1)))
 
 
-@step
+@fused_step
 def _reap(
     table: Table,
     sets: np.ndarray,
     batch: Batch,
-    slot: int,
     order: Any,
     spans: Spans,
     harvest: Harvest,
-    rule: int,
-    term: int,
+    move: _Move,
 ) -> None:
     """Copy a rule from the batch to the harvest, with its shares of all rows, held out or not."""
+    slot, rule, term = move
     width = sets.shape[1]
     own, rest, learnt = COVERED_CLASS * width, COVERED_REST * width, (BATCH + slot) * width
     intersect(sets, own, WHOLE_CLASS * width, sets, WHOLE_CLASS * width, spans[0])

@@ -5,11 +5,11 @@ Both ways write the rule's conditions, and leave the rows that it covers in the 
 """
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from orangecontrib.discern.core.compilation import step
+from orangecontrib.discern.core.compilation import fused_step, step
 from orangecontrib.discern.core.rules.growing import recipe
 from orangecontrib.discern.core.rules.growing.chance import random_below, random_bits, random_row
 from orangecontrib.discern.core.rules.growing.draws import Draws, credit_feature, separation
@@ -37,6 +37,14 @@ _SCORE_STEPS = 1024.0
 _UNFIT = -(2**62)
 
 
+class _Sprout(NamedTuple):
+    """A rule while it grows."""
+
+    anchor: int
+    n_class: int  # the rows that it still covers
+    n_rest: int
+
+
 @step
 def draw_rule(table: Table, work: Workspace, spans: Spans, rule: np.ndarray) -> int:
     """Fill the start of `rule` with random conditions, and return their number."""
@@ -53,7 +61,7 @@ def draw_rule(table: Table, work: Workspace, spans: Spans, rule: np.ndarray) -> 
     return length
 
 
-@step
+@fused_step
 def least_covered(work: Workspace, n_class: int) -> int:
     """The row that the fewest rules cover, among a few of the class.
 
@@ -69,7 +77,7 @@ def least_covered(work: Workspace, n_class: int) -> int:
     return least & 0xFFFFFFFF
 
 
-@step
+@fused_step
 def grow_rule(
     table: Table,
     work: Workspace,
@@ -90,7 +98,8 @@ def grow_rule(
     length = fruitless = np.int64(0)
     while n_rest > 0 and length < len(rule) and fruitless < recipe.MAX_FRUITLESS_STEPS:
         n_found = _find_rivals(table, work, draws, order, spans[1], anchor)
-        place = _best_candidate(table, work, draws, order, spans, anchor, n_found, n_class, n_rest)
+        sprout = _Sprout(anchor, n_class, n_rest)
+        place = _best_candidate(table, work, draws, order, spans, sprout, n_found)
         if place < 0:
             fruitless += 1
             continue
@@ -104,23 +113,22 @@ def grow_rule(
     return length
 
 
-@step
+@fused_step
 def _best_candidate(
     table: Table,
     work: Workspace,
     draws: Draws,
     order: Any,
     spans: Spans,
-    anchor: int,
+    sprout: _Sprout,
     n_found: int,
-    n_class: int,
-    n_rest: int,
 ) -> int:
     """The place of the best candidate, or −1 if none will do.
 
     Each candidate is overwritten with its condition and the rows that this would leave covered:
     those of the class in the upper 32 bits, and those of the rest in the lower.
     """
+    anchor, n_class, n_rest = sprout
     met, sets, width = table.met, work.sets, table.met.shape[1]
     least_cover, penalty = order.least_cover, np.float32(order.penalty)
     telling = (n_class >= recipe.LEAST_ROWS_FOR_CREDIT) & (n_rest >= recipe.LEAST_ROWS_FOR_CREDIT)
@@ -152,7 +160,7 @@ def _best_candidate(
     return -best % _PLACES if best > _UNFIT // 2 else -1
 
 
-@step
+@fused_step
 def narrow(
     sets: np.ndarray, met: np.ndarray, condition: int, spans: Spans, of_class: int, of_rest: int
 ) -> None:
@@ -163,7 +171,7 @@ def narrow(
     intersect(sets, COVERED_REST * width, rest_at, met, condition * width, spans[1])
 
 
-@step
+@fused_step
 def _find_rivals(
     table: Table, work: Workspace, draws: Draws, order: Any, span: Span, anchor: int
 ) -> int:

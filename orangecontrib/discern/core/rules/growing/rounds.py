@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from orangecontrib.discern.core.compilation import lean_kernel, step
+from orangecontrib.discern.core.compilation import fused_step, lean_kernel, step
 from orangecontrib.discern.core.rules.growing import recipe
 from orangecontrib.discern.core.rules.growing.chance import random_below, random_bits, random_row
 from orangecontrib.discern.core.rules.growing.proposals import separating_condition
@@ -175,7 +175,7 @@ def _normalise(fitted: np.ndarray, totals: np.ndarray) -> None:
         store(totals, row, after)
 
 
-@step
+@fused_step
 def _residuals(problem: Problem, member: Member, work: Scratch, side: int, row: int) -> Any:
     """How far 32 rows fall short of the truth towards a side, and how fast points mend that."""
     target = load32(problem.target, row)
@@ -328,7 +328,7 @@ def _grow(
     return length
 
 
-@step
+@fused_step
 def _propose(table: Table, member: Member, work: Scratch, span: Span, anchor: int) -> int:
     """List conditions that keep the anchor and shut out a covered row; return their number."""
     covered, n_features = COVERED * work.sets.shape[1], table.codes.shape[1]
@@ -351,7 +351,7 @@ def _propose(table: Table, member: Member, work: Scratch, span: Span, anchor: in
     return found
 
 
-@step
+@fused_step
 def _gain(met: np.ndarray, sets: np.ndarray, condition: int, search: _Search) -> float:
     """(Σ errors)² / (Σ curvatures + ridge) of the covered rows that meet the condition.
 
