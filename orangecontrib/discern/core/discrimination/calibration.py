@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy.optimize import nnls
-from scipy.special import softmax
 
 from orangecontrib.discern.core.discrimination.evidence import Calibrator
 from orangecontrib.discern.core.rules.growing import recipe
@@ -22,6 +21,7 @@ def fit_calibrator(
     n_classes, n_inputs, n_rows = inputs.shape
     inputs = inputs.astype(np.float64)
     rows = np.arange(n_rows)
+    true_cells = target * n_rows + rows
     centre = np.append(usual, np.zeros(n_classes))
     ridge = np.repeat([firmness, recipe.INTERCEPT_RIDGE], [n_inputs, n_classes])
     observed = np.concatenate(
@@ -29,8 +29,11 @@ def fit_calibrator(
     )
 
     def assess(point: np.ndarray) -> tuple[float, np.ndarray]:
-        chances = softmax(Calibrator(point[:n_inputs], point[n_inputs:]).scores(inputs), axis=0)
-        surprise = -weights @ np.log(chances[target, rows] + 1e-300)
+        chances = point[:n_inputs] @ inputs + point[n_inputs:, None]
+        chances -= chances.max(axis=0)
+        np.exp(chances, out=chances)
+        chances /= chances.sum(axis=0)
+        surprise = -weights @ np.log(chances.take(true_cells) + 1e-300)
         return surprise + ridge @ (point - centre) ** 2 / 2, chances
 
     point = centre
@@ -70,5 +73,8 @@ def _moments(
     mass = chances * weights
     cross = (inputs @ mass[:, :, None])[:, :, 0]
     squares = sum((own * share) @ own.T for own, share in zip(inputs, mass, strict=True))
-    products = np.block([[squares, cross.T], [cross, np.diag(mass.sum(axis=1))]])
+    count = len(squares)
+    products = np.diag(np.append(np.zeros(count), mass.sum(axis=1)))
+    products[:count, :count] = squares
+    products[count:, :count], products[:count, count:] = cross, cross.T
     return means @ weights, products - (means * weights) @ means.T

@@ -112,7 +112,7 @@ def _calibrate(
 ) -> Calibrator:
     limit = min(recipe.ROWS_FOR_CALIBRATION, _MAX_CALIBRATION_CELLS // len(inputs))
     rows, weights = training.sample(limit)
-    return fit_calibrator(inputs[:, :, rows], training.target[rows], weights, usual, firmness)
+    return fit_calibrator(inputs.take(rows, 2), training.target[rows], weights, usual, firmness)
 
 
 def _base_scores(training: Training) -> np.ndarray:

@@ -41,14 +41,6 @@ class Correction(NamedTuple):
     held_out: np.ndarray  # (outputs, rows) the points that each row gets from its own member
 
 
-class _Grown(NamedTuple):
-    """Of one turn of a member."""
-
-    rules: PointRules
-    sweeps: np.ndarray  # (rules,) in which each was grown, counted from the member's first
-    losses: np.ndarray  # (sweeps of the turn,)
-
-
 @dataclass
 class _Task(Shared):
     """What all members share."""
@@ -67,7 +59,7 @@ class _Task(Shared):
     def tests_per_sweep(self) -> int:
         return self.rules_per_sweep * len(self.table.codes)
 
-    def take_turn(self, member: Member, done: int, n_sweeps: int) -> tuple[Member, _Grown]:
+    def take_turn(self, member: Member, n_sweeps: int) -> tuple[Member, Yield]:
         """Work on a copy of the member, so that a cluster may repeat a turn."""
         member = Member._make(
             [*map(np.copy, member[:3]), aligned_copy(member.fitted), member.learnt]
@@ -81,21 +73,27 @@ class _Task(Shared):
             np.empty(n_sweeps),
         )
         run_sweeps(self.table, self.problem, self.tactics, member, self._scratch(member), found)
+        return member, found
 
-        places = np.flatnonzero(found.lengths)
-        sweeps, sides = np.divmod(places // recipe.ROUND_SIZE, len(self.side_weights))
-        in_class, in_all = found.covered[places].T
+    def rules(self, turns: list[Yield], n_sweeps: int) -> PointRules:
+        """Those from the first sweeps of some turns."""
+        if not turns:
+            return joined(self.conditions, [])
+        found = Yield(*map(np.concatenate, zip(*turns, strict=True)))
+        lengths = found.lengths[: n_sweeps * self.rules_per_sweep]
+        places = lengths.nonzero()[0]
+        sides = places // recipe.ROUND_SIZE % len(self.side_weights)
+        in_class, in_all = found.covered.take(places, axis=0).T
         own = self.side_weights[sides]
-        rules = PointRules(
+        return PointRules(
             self.conditions,
-            found.terms[np.arange(max_length) < found.lengths[:, None]],
-            found.lengths[places],
+            found.terms[: len(lengths)][np.arange(self.tactics.max_length) < lengths[:, None]],
+            lengths[places],
             sides.astype(np.uint16),
             found.points[places],
             _share(in_class, own),
             _share(in_all - in_class, self.side_weights.sum() - own),
         )
-        return member, _Grown(rules, done + sweeps, found.losses)
 
     def _scratch(self, member: Member) -> Scratch:
         n_rows, n_features = len(member.learnt), len(member.merit)
@@ -190,7 +188,7 @@ class _Team:
     ) -> None:
         self.members, self.done = members, 0
         self._task, self._n_jobs, self._callback = task, n_jobs, callback
-        self._turns: list[list[_Grown]] = [[] for _ in members]
+        self._turns: list[list[Yield]] = [[] for _ in members]
         most_rules = task.tactics.most_rules * (len(task.side_weights) / 2) ** (1 / 3)
         self._most = math.ceil(most_rules / task.rules_per_sweep)
 
@@ -213,20 +211,15 @@ class _Team:
         tests_per_sweep = self._task.tests_per_sweep
         while count := min(n_sweeps - self.done, _ROW_TESTS_PER_TURN // tests_per_sweep + 1):
             n_jobs = self._n_jobs if count * tests_per_sweep > _LEAST_PARALLEL_TESTS else 1
-            tasks = [(self._task, member, self.done, count) for member in self.members]
+            tasks = [(self._task, member, count) for member in self.members]
             run_tasks(_Task.take_turn, tasks, self._collect, n_jobs)
             self.done += count
 
     def rules(self, n_sweeps: int) -> list[PointRules]:
         """Each member's, from its first sweeps."""
-        rules = []
-        for turns in self._turns:
-            sweeps = np.concatenate([turn.sweeps for turn in turns])
-            own = joined(self._task.conditions, [turn.rules for turn in turns])
-            rules.append(own.take(np.flatnonzero(sweeps < n_sweeps)))
-        return rules
+        return [self._task.rules(turns, n_sweeps) for turns in self._turns]
 
-    def _collect(self, index: int, result: tuple[Member, _Grown]) -> None:
+    def _collect(self, index: int, result: tuple[Member, Yield]) -> None:
         self.members[index], grown = result
         self._turns[index].append(grown)
         done = self.done + len(grown.losses) * (index + 1) / len(self.members)
