@@ -3,7 +3,7 @@
 import numba
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
 
 from orangecontrib.discern.core import StochasticDiscriminationClassifier as Classifier
 from orangecontrib.discern.core.inputs import training_data
@@ -41,7 +41,9 @@ def test_points_and_losses_are_those_of_plain_newton_steps(n_classes):
     tactics = recipe.FOR_CLASSES._replace(scanned=0) if n_classes else recipe.FOR_NUMBERS
     corrector = Corrector(training, numbers, tactics, rng, None)
     start = rng.normal(size=(max(n_classes, 1), N_ROWS)) / 4
-    _, (rules, sweeps, losses) = corrector._task.take_turn(corrector._member(0, start), 0, 4)
+    task = corrector._task
+    _, found = task.take_turn(corrector._member(0, start), 4)
+    rules, sweeps = task.rules([found], 4), np.flatnonzero(found.lengths) // task.rules_per_sweep
     points, expected = naive.newton_steps(
         naive.rule_covers(ListedRules(rules).table, X),
         sweeps,
@@ -53,7 +55,18 @@ def test_points_and_losses_are_those_of_plain_newton_steps(n_classes):
     )
     assert rules.n_rules > 40
     assert_allclose(rules.points, points, rtol=2e-3, atol=1e-5)
-    assert_allclose(losses, expected, rtol=1e-3)
+    assert_allclose(found.losses, expected, rtol=1e-3)
+
+
+@pytest.mark.parametrize("n_rows", [1, 19, 130])
+def test_few_rows_are_dealt_into_the_sets_that_many_are_compared_into(n_rows):
+    training, _, _ = prepared(2)
+    few, many = (
+        unpacked(training.conditions.bitsets(training.codes, np.arange(count)))
+        for count in (n_rows, N_ROWS)
+    )
+    assert_array_equal(few[:, :n_rows], many[:, :n_rows])
+    assert not few[:, n_rows:512].any()
 
 
 @numba.njit

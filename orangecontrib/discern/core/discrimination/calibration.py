@@ -73,7 +73,7 @@ def _moments(
     mass = chances * weights
     cross = (inputs @ mass[:, :, None])[:, :, 0]
     squares = sum((own * share) @ own.T for own, share in zip(inputs, mass, strict=True))
-    count = len(squares)
+    count = inputs.shape[1]
     products = np.diag(np.append(np.zeros(count), mass.sum(axis=1)))
     products[:count, :count] = squares
     products[count:, :count], products[:count, count:] = cross, cross.T
