@@ -36,6 +36,7 @@ def threads() -> None:
     for shape in (40_000, 20), (15_000, 128), (4000, 2000):
         problem = tables.normal(*shape)
         fits = [partial(problem.estimator(n_jobs=n).fit, problem.X, problem.y) for n in (1, 2)]
+        fits[0]()  # compiles
         one, two = (seconds(fit, 3, time.perf_counter) for fit in fits)
         print_row([problem.size, f"{one:.2f}", f"{one / two:.2f}×"])
 

@@ -124,7 +124,9 @@ def workflow_answers(flow):
         elif node.description.project_name == PROJECT and "Learner" in outputs:
             learner = flow.output(node.title, "Learner")
             names = "method", "uniformity", "target_class", "random_state", "n_rules"
-            found[node.title] = {name: learner.params[name] for name in names}
+            found[node.title] = {
+                name: learner.params[name] for name in names if name in learner.params
+            }
     return found
 
 
