@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -14,3 +15,16 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("the reference data is absent")
     return SHARED
+
+
+@pytest.fixture(autouse=True)
+def released_keys():
+    """Qt takes Ctrl to be held after a simulated Ctrl+C, which would toggle a later selection."""
+    yield
+    qt = sys.modules.get("AnyQt.QtWidgets")
+    if qt and qt.QApplication.instance():
+        from AnyQt.QtCore import Qt
+        from AnyQt.QtTest import QTest
+
+        if qt.QApplication.keyboardModifiers() != Qt.NoModifier:
+            QTest.keyRelease(qt.QWidget(), Qt.Key_Control)
