@@ -67,3 +67,8 @@ def test_a_saved_model_applies_the_selection_to_new_rows():
     model = pickle.loads(pickle.dumps(learner(data[::2])))
     assert sorted(names(model)) == ["petal length", "petal width"]
     assert (model(data[1::2]) == data.Y[1::2]).mean() > 0.9
+
+
+def test_keeping_a_feature_that_did_not_qualify_is_said():
+    with pytest.warns(UserWarning, match="No feature was selected"):
+        assert len(SelectByRelief(threshold=1)(Table("iris")).domain.attributes) == 1

@@ -15,6 +15,7 @@ from .relief.estimators import ReliefF as ReliefF
 from .relief.estimators import RReliefF as RReliefF
 from .relief.noise.verdict import Verdict as Verdict
 from .relief.rounds import Scores as Scores
+from .relief.selection import NONE_SELECTED as NONE_SELECTED
 from .relief.selection import SIGNIFICANCE as SIGNIFICANCE
 from .relief.selection import Standing as Standing
 from .relief.selection import needs_test as needs_test

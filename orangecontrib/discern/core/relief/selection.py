@@ -9,6 +9,8 @@ from orangecontrib.discern.core.parameters import require_count, require_number
 SIGNIFICANCE = 0.05
 """A feature beats noise when its p-value is at most this."""
 
+NONE_SELECTED = "No feature was selected, so the best one is passed on. It may be mere noise."
+
 
 class Standing(NamedTuple):
     """What a selection goes by, per feature."""

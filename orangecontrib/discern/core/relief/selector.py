@@ -11,7 +11,12 @@ from sklearn.utils.validation import check_is_fitted
 
 from orangecontrib.discern.core.progress import Callback, stage
 from orangecontrib.discern.core.relief.scoring import OnPartial
-from orangecontrib.discern.core.relief.selection import check_selection, needs_test, select_features
+from orangecontrib.discern.core.relief.selection import (
+    NONE_SELECTED,
+    check_selection,
+    needs_test,
+    select_features,
+)
 from orangecontrib.discern.core.relief.study import Study
 from orangecontrib.discern.core.rows.labels import Labels
 from orangecontrib.discern.core.scikit import TagsMixin
@@ -78,10 +83,7 @@ class ReliefSelector(TagsMixin, SelectorMixin, BaseEstimator):
         """The selected columns or else the best one, as most models fail without any."""
         passing = self._passing()
         if passing is not self:
-            warnings.warn(
-                "No feature was selected, so the best one is passed on. It may be mere noise.",
-                stacklevel=3,
-            )
+            warnings.warn(NONE_SELECTED, stacklevel=3)
         return SelectorMixin.transform(passing, X)
 
     def inverse_transform(self, X: Any) -> Any:
