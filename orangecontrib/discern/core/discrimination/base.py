@@ -105,6 +105,21 @@ class RuleEstimator(BaseEstimator):
         for name in ("_model", "_listing"):
             self.__dict__.pop(name, None)
 
+    def _request(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any,
+        callback: Callback | None,
+        groups: Any,
+        labels: Labels | None,
+    ) -> Request:
+        """The arguments of `fit`, checked and encoded."""
+        data = training_data(
+            self, X, y, sample_weight, numeric_target=isinstance(self, RegressorMixin)
+        )
+        return Request(data, groups, labels, generator(self.random_state), stage(callback))
+
     def _describe(self, data: TrainingData) -> None:
         """Record what `_ABOUT_THE_DATA` names."""
         if data.classes is not None:
@@ -186,13 +201,10 @@ class DiscriminationEstimator(RuleEstimator):
         A row that was left out, or not held out, gets NaN.
         """
         self._forget()
-        data = training_data(
-            self, X, y, sample_weight, numeric_target=isinstance(self, RegressorMixin)
-        )
-        request = Request(data, groups, labels, generator(self.random_state), stage(callback))
+        request = self._request(X, y, sample_weight, callback, groups, labels)
         model, held_out = self._fit(request)
         request.callback(1.0)
-        self._describe(data)
+        self._describe(request.data)
         self._adopt(model)
         self.base_rate_ = _mean(held_out, row_weights(sample_weight, len(held_out)))
         return held_out

@@ -6,16 +6,15 @@ import numpy as np
 from scipy.special import softmax
 from sklearn.base import ClassifierMixin, RegressorMixin
 
-from orangecontrib.discern.core.discrimination.base import Request, RuleEstimator
+from orangecontrib.discern.core.discrimination.base import RuleEstimator
 from orangecontrib.discern.core.discrimination.prediction import in_parts
 from orangecontrib.discern.core.discrimination.short.model import (
     POINTS_TO_DOUBLE,
     ShortList,
     covers,
 )
-from orangecontrib.discern.core.inputs import training_data
-from orangecontrib.discern.core.parameters import generator, require_count
-from orangecontrib.discern.core.progress import Callback, stage
+from orangecontrib.discern.core.parameters import require_count
+from orangecontrib.discern.core.progress import Callback
 from orangecontrib.discern.core.rows.labels import Labels
 from orangecontrib.discern.core.rules.limits import HIGHEST_FOR_SHORT_RULES
 from orangecontrib.discern.core.rules.listing import ListedRules
@@ -79,13 +78,10 @@ class ShortRules(RuleEstimator):
             require_count(name, value := getattr(self, name))
             if value > highest:
                 raise ValueError(f"{name} can be at most {highest} in a short list, not {value}.")
-        data = training_data(
-            self, X, y, sample_weight, numeric_target=isinstance(self, RegressorMixin)
-        )
-        request = Request(data, groups, labels, generator(self.random_state), stage(callback))
+        request = self._request(X, y, sample_weight, callback, groups, labels)
         model = fit_short_list(request, self.n_rules, self.max_length)
         request.callback(1.0)
-        self._describe(data)
+        self._describe(request.data)
         self._adopt(model)
         return self
 
