@@ -15,6 +15,11 @@ class ColumnSummary(NamedTuple):
     high: np.ndarray
     n_missing: np.ndarray
 
+    @property
+    def varies(self) -> np.ndarray:
+        """Whether it has two distinct known values."""
+        return self.low < self.high
+
 
 def read_only(array: np.ndarray) -> np.ndarray:
     """A view that cannot be written to. Kernels then compile once for both kinds of input."""

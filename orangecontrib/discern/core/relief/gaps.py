@@ -29,12 +29,13 @@ from orangecontrib.discern.core.simd.lanes import (
 )
 
 
-def without_telling_gaps(data: TrainingData, random: np.random.Generator) -> TrainingData:
-    """With draws from a feature's known values in its gaps, if these go with the target.
+def with_draws(
+    data: TrainingData, telling: np.ndarray, random: np.random.Generator
+) -> TrainingData:
+    """With draws from their known values in the gaps of the features that `telling_gaps` names.
 
     One value for all of them would make the feature go with the target too.
     """
-    telling = telling_gaps(data)
     if len(telling) == 0:
         return data
     values = data.values.copy()
@@ -46,8 +47,8 @@ def without_telling_gaps(data: TrainingData, random: np.random.Generator) -> Tra
 
 def telling_gaps(data: TrainingData) -> np.ndarray:
     """The features whose gaps lie two standard deviations from an even spread over the target."""
-    low, high, n_missing = data.summary
-    gappy = np.flatnonzero((n_missing > 0) & (low < high))
+    n_missing = data.summary.n_missing
+    gappy = np.flatnonzero((n_missing > 0) & data.summary.varies)
     if len(gappy) == 0:
         return gappy
     n_rows = len(data.target)

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy.stats import rankdata
 from sklearn.utils import check_random_state
 
 from orangecontrib.discern.core.inputs import TrainingData, rest_weights
@@ -15,7 +14,8 @@ from orangecontrib.discern.core.relief.gaps import (
     KnownSums,
     filled,
     known_cells,
-    without_telling_gaps,
+    telling_gaps,
+    with_draws,
 )
 from orangecontrib.discern.core.relief.scores import ClassSums, RegressionSums
 from orangecontrib.discern.core.relief.search.adaptive import Adaptive
@@ -29,6 +29,7 @@ from orangecontrib.discern.core.relief.search.space import (
 )
 from orangecontrib.discern.core.relief.settings import Settings
 from orangecontrib.discern.core.rows.copies import first_occurrences, hash_rows
+from orangecontrib.discern.core.rows.scales import average_ranks
 
 OnPartial = Callable[[np.ndarray], object]
 
@@ -50,7 +51,7 @@ class Scoring:
     ) -> None:
         if settings.scaling == "rank":
             values, summary = to_ranks(data.values, data.n_values, callback)
-            target = rankdata(data.target) if data.classes is None else data.target
+            target = average_ranks(data.target) if data.classes is None else data.target
             data = replace(data, values=values, summary=summary, target=target)
         self._settings = settings
         n_rows = len(data.target)
@@ -66,7 +67,7 @@ class Scoring:
             self._gaps = np.isnan(data.values)[self._order]
             # Neighbours are sought class by class, and would be further where a class has gaps.
             if data.classes is not None:
-                data = without_telling_gaps(data, generator(settings.random_state))
+                data = with_draws(data, telling_gaps(data), generator(settings.random_state))
             data = filled(data)
         self._data = data
 

@@ -69,7 +69,7 @@ class Study:
     def compact(
         self, scores: Scores, verdict: Verdict, callback: Callback | None = None
     ) -> CompactSet:
-        real = scores.usable & self.structure.usable(self.data) & (verdict.p_values <= SIGNIFICANCE)
+        real = self.structure.usable(self.data) & (verdict.p_values <= SIGNIFICANCE)
         random, n_jobs = generator(self.settings.random_state), self.settings.n_jobs
         return compact_set(
             self.data, self.whole_structure, real, scores.ranks, random, n_jobs, stage(callback)

@@ -72,7 +72,7 @@ def tamed(values: np.ndarray) -> np.ndarray:
 
 def some_features(data: TrainingData, count: int, without: tuple[int, ...] = ()) -> np.ndarray:
     """At most `count` features that vary, from all over the table."""
-    varied = data.summary.low < data.summary.high
+    varied = data.summary.varies
     varied[list(without)] = False
     columns = np.flatnonzero(varied)
     return columns[evenly(len(columns), count)]

@@ -47,7 +47,7 @@ class Structure:
 
     def usable(self, data: TrainingData) -> np.ndarray:
         """The mask of features that have two distinct known values and name no unit or time."""
-        usable = data.summary.low < data.summary.high
+        usable = data.summary.varies
         usable[list(self.columns)] = False
         return usable
 

@@ -58,17 +58,17 @@ def between_units(panel: Panel, n_features: int, random: np.random.Generator) ->
     """p-values from the units' means, against targets shuffled among the units."""
     means, targets = panel.between()
     ranks = centred_ranks(means)
-    known = means == means
+    curves = _curved(ranks, means == means)
     pairs = _pairs(panel.sources)
     products = ranks[:, pairs[0]] * ranks[:, pairs[1]]
+    products -= products.mean(axis=0)
     shuffles = random.permuted(np.tile(np.arange(len(means)), (N_TARGETS, 1)), axis=1)
     shuffles[0] = np.arange(len(means))
     evidence = _Evidence(n_features)
     for target in centred_ranks(targets).T:
         stand_ins = target[shuffles]
         evidence.add(stand_ins, ranks, panel.sources, 1)
-        evidence.add(stand_ins, _curved(ranks, known), panel.sources, _ODDS_AGAINST_CURVES)
-        products -= products.mean(axis=0)
+        evidence.add(stand_ins, curves, panel.sources, _ODDS_AGAINST_CURVES)
         evidence.add(stand_ins, products, panel.sources[pairs], _odds_against(pairs, panel))
     return evidence.p_values()
 

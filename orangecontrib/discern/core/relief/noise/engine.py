@@ -65,7 +65,7 @@ def shuffle_test(
     n_rows, n_jobs = len(data.target), settings.n_jobs
     result = np.ones(data.values.shape[1])
     values, summary = to_ranks(data.values, data.n_values, callback)
-    features = np.flatnonzero(summary.low < summary.high)
+    features = np.flatnonzero(summary.varies)
     if len(features) == 0 or data.target.min() == data.target.max():
         return result
     order = random.permutation(n_rows)

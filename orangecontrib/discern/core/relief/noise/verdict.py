@@ -7,7 +7,7 @@ import numpy as np
 from orangecontrib.discern.core.inputs import TrainingData
 from orangecontrib.discern.core.parameters import generator
 from orangecontrib.discern.core.progress import Callback, stage
-from orangecontrib.discern.core.relief.gaps import telling_gaps, without_telling_gaps
+from orangecontrib.discern.core.relief.gaps import telling_gaps, with_draws
 from orangecontrib.discern.core.relief.noise.dependent import between_units, within_units
 from orangecontrib.discern.core.relief.noise.engine import shuffle_test
 from orangecontrib.discern.core.relief.noise.known_rows import known_rows_test
@@ -78,8 +78,9 @@ def _test_independent(
     if left_out:
         width = data.values.shape[1]
         data = data.holding(np.where(np.isin(range(width), left_out), 0, data.values))
-    p_values = shuffle_test(without_telling_gaps(data, random), settings, random, callback)
-    if len(telling := telling_gaps(data)):
+    telling = telling_gaps(data)
+    p_values = shuffle_test(with_draws(data, telling, random), settings, random, callback)
+    if len(telling):
         p_values = np.minimum(p_values / (1 - _SHARE_FOR_KNOWN_ROWS), 1)
         among_known = known_rows_test(data, telling) / _SHARE_FOR_KNOWN_ROWS
         p_values[telling] = np.minimum(p_values[telling], among_known.clip(1 / N_TARGETS))
